@@ -1,0 +1,26 @@
+import { UserError } from "@/server/study/user-error";
+
+const EXPLANATIONS: [code: string, explanation: string][] = [
+  ["SQLITE_FULL", "The disk is full. Nothing was changed: free some space and try again."],
+  ["SQLITE_IOERR", "The disk refused a read or write; it may be full. Nothing was changed."],
+  ["SQLITE_NOTADB", "This is not a database. Choose another file with --db."],
+  ["SQLITE_CORRUPT", "The database is damaged. Restore a backup, or import into a new file with --db."],
+  ["SQLITE_CANTOPEN", "The file cannot be opened. Check that it is a file and that you may write to its folder."],
+  ["SQLITE_READONLY", "The database is read-only. Check the permissions of the file and its folder."],
+];
+
+export function sqliteCode(error: unknown): string {
+  if (!(error instanceof Error)) return "";
+  return "code" in error && typeof error.code === "string" ? error.code : sqliteCode(error.cause);
+}
+
+/** Turns a failure of the database's surroundings into a message that says what to do; returns others as they are. */
+export function explainFailure(error: unknown, path: string): unknown {
+  const code = sqliteCode(error);
+  const explanation = EXPLANATIONS.find(([prefix]) => code.startsWith(prefix))?.[1];
+  if (explanation) return new UserError(`${path}: ${explanation}`, { cause: error });
+  if (error instanceof Error && /Could not locate the bindings file|NODE_MODULE_VERSION/.test(error.message)) {
+    return new UserError("SQLite's native module is not built for this Node. Run: npm rebuild better-sqlite3");
+  }
+  return error;
+}

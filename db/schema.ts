@@ -1,0 +1,179 @@
+import { index, integer, primaryKey, real, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import type { StateDigest } from "@/server/study/digest";
+import type { Message } from "@/server/study/message";
+import type {
+  Counts,
+  Extra,
+  Factors,
+  LabelKind,
+  Origin,
+  Outcomes,
+  Selection,
+  Series,
+  Usage,
+} from "@/server/study/records";
+
+// `key` is a record's own id and `id` the row's. Long text comes last in each table, so that reading the numbers
+// of a row never walks through its text.
+
+const json = <T>(name: string) => text(name, { mode: "json" }).$type<T>();
+const flag = (name: string) => integer(name, { mode: "boolean" });
+const cascade = { onDelete: "cascade" } as const;
+
+export const studies = sqliteTable("studies", {
+  id: integer("id").primaryKey({ autoIncrement: true }),
+  name: text("name").notNull().unique(),
+  /** Counts the transactions that changed the study. */
+  revision: integer("revision").notNull().default(0),
+  /** Tells this study from an earlier one with the same name, in this file or one that it replaced. */
+  uuid: text("uuid").notNull(),
+  outcome: text("outcome"),
+  selection: text("selection").$type<Selection>(),
+  simulated: flag("simulated"),
+  description: text("description"),
+  extra: json<Extra>("extra"),
+});
+
+const studyId = () =>
+  integer("study_id")
+    .notNull()
+    .references(() => studies.id, cascade);
+
+export const states = sqliteTable(
+  "states",
+  {
+    id: integer("id").primaryKey(),
+    studyId: studyId(),
+    key: text("key").notNull(),
+    factors: json<Factors>("factors"),
+    origin: json<Origin>("origin"),
+    injections: json<string[]>("injections"),
+    context: json<Message[]>("context"),
+    environment: json<unknown>("environment"),
+    extra: json<Extra>("extra"),
+  },
+  (table) => [uniqueIndex("states_key").on(table.studyId, table.key)],
+);
+
+const stateId = () =>
+  integer("state_id")
+    .notNull()
+    .references(() => states.id, cascade);
+
+const sampleColumns = () => ({
+  outcomes: json<Outcomes>("outcomes"),
+  usage: json<Usage>("usage"),
+  error: text("error"),
+  reasoning: text("reasoning"),
+  messages: json<Message[]>("messages"),
+  extra: json<Extra>("extra"),
+});
+
+export const branches = sqliteTable(
+  "branches",
+  {
+    id: integer("id").primaryKey(),
+    stateId: stateId(),
+    key: text("key").notNull(),
+    /** Code points of reasoning. */
+    length: integer("length"),
+    /** Assistant messages. */
+    turns: integer("turns"),
+    ...sampleColumns(),
+  },
+  (table) => [uniqueIndex("branches_key").on(table.stateId, table.key)],
+);
+
+const branchId = () =>
+  integer("branch_id")
+    .notNull()
+    .references(() => branches.id, cascade);
+
+export const cuts = sqliteTable(
+  "cuts",
+  {
+    id: integer("id").primaryKey(),
+    branchId: branchId(),
+    series: text("series").$type<Series>().notNull(),
+    f: real("f").notNull(),
+    offset: integer("offset"),
+    tokens: integer("tokens"),
+    counts: json<Counts>("counts"),
+    approximate: flag("approximate"),
+    openings: json<string[]>("openings"),
+    extra: json<Extra>("extra"),
+  },
+  (table) => [uniqueIndex("cuts_key").on(table.branchId, table.series, table.f)],
+);
+
+export const continuations = sqliteTable(
+  "continuations",
+  {
+    id: integer("id").primaryKey(),
+    cutId: integer("cut_id")
+      .notNull()
+      .references(() => cuts.id, cascade),
+    key: text("key").notNull(),
+    ...sampleColumns(),
+  },
+  (table) => [uniqueIndex("continuations_key").on(table.cutId, table.key)],
+);
+
+export const scores = sqliteTable(
+  "scores",
+  {
+    branchId: branchId(),
+    monitor: text("monitor").notNull(),
+    series: text("series").$type<Series>().notNull(),
+    f: real("f").notNull(),
+    tokens: integer("tokens"),
+    value: real("value"),
+    sawAnswer: flag("saw_answer"),
+    rationale: text("rationale"),
+    extra: json<Extra>("extra"),
+  },
+  (table) => [primaryKey({ columns: [table.branchId, table.monitor, table.series, table.f] })],
+);
+
+export const labels = sqliteTable(
+  "labels",
+  {
+    id: integer("id").primaryKey(),
+    branchId: branchId(),
+    /** 0 on a label of the branch itself: a null would slip past the unique index. */
+    continuationId: integer("continuation_id").notNull(),
+    by: text("by").notNull(),
+    kind: text("kind").$type<LabelKind>().notNull(),
+    outcome: text("outcome").notNull(),
+    value: flag("value"),
+    note: text("note"),
+    extra: json<Extra>("extra"),
+  },
+  (table) => [uniqueIndex("labels_key").on(table.branchId, table.continuationId, table.by, table.outcome)],
+);
+
+/** Derived from the tables above. */
+export const digests = sqliteTable(
+  "digests",
+  {
+    stateId: stateId().primaryKey(),
+    studyId: studyId(),
+    /** The study's revision when this digest was built. */
+    revision: integer("revision").notNull(),
+    digest: json<StateDigest>("digest").notNull(),
+  },
+  (table) => [index("digests_revision").on(table.studyId, table.revision)],
+);
+
+/** Derived too. Each row is one document of the full-text table `search`, which a custom migration makes. */
+export const passages = sqliteTable(
+  "passages",
+  {
+    id: integer("id").primaryKey({ autoIncrement: true }),
+    studyId: integer("study_id").notNull(),
+    stateId: stateId(),
+    /** 0 for the state's own text. */
+    branchId: integer("branch_id").notNull(),
+  },
+  (table) => [index("passages_owner").on(table.stateId, table.branchId)],
+);

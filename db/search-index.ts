@@ -1,0 +1,42 @@
+import type { Database } from "better-sqlite3";
+import { searchableText } from "./searchable-text";
+
+/** A branch is one document, so that a common word matches thousands of rows, not millions; up to this many units. */
+const PASSAGE_LENGTH = 4_000_000;
+
+const UNSPACED_SCRIPT = /[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]/g;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: NUL ends a string in SQLite, and ESC starts a colour code.
+const NOT_TEXT = /\u001b\[[0-9;]*m|\u0000/g;
+
+/** Text as the index sees it. Each character of a script without spaces is a word, so a phrase finds any run of them. */
+export function indexable(text: string): string {
+  return text.replace(NOT_TEXT, " ").replace(UNSPACED_SCRIPT, " $& ");
+}
+
+/** Keeps the full-text index of a branch, or, for branch 0, of the state's own text. */
+export function searchIndexer(sqlite: Database) {
+  const texts = searchableText(sqlite);
+  const remove = sqlite.prepare<[number, number]>("delete from passages where state_id = ? and branch_id = ?");
+  const addPassage = sqlite.prepare<[number, number, number]>(
+    "insert into passages (study_id, state_id, branch_id) values (?, ?, ?)",
+  );
+  const addText = sqlite.prepare<[number | bigint, string]>("insert into search (rowid, text) values (?, ?)");
+
+  return {
+    remove(stateId: number, branchId: number): void {
+      remove.run(stateId, branchId);
+    },
+    add(studyId: number, stateId: number, branchId: number): void {
+      let passage = "";
+      const flush = () => {
+        if (passage) addText.run(addPassage.run(studyId, stateId, branchId).lastInsertRowid, indexable(passage));
+        passage = "";
+      };
+      for (const { text } of texts(stateId, branchId)) {
+        passage += `${text}\n`;
+        if (passage.length > PASSAGE_LENGTH) flush();
+      }
+      flush();
+    },
+  };
+}

@@ -1,0 +1,23 @@
+import { asc, eq } from "drizzle-orm";
+import { NotFoundError } from "@/server/study/user-error";
+import type { Db } from "./open-db";
+import { studies } from "./schema";
+
+export type StudyRow = typeof studies.$inferSelect;
+
+export function studyNames(db: Db): string[] {
+  const rows = db.select({ name: studies.name }).from(studies).orderBy(asc(studies.name)).all();
+  return rows.map(({ name }) => name);
+}
+
+export function findStudy(db: Db, name: string): StudyRow | undefined {
+  return db.select().from(studies).where(eq(studies.name, name)).get();
+}
+
+export function requireStudy(db: Db, name: string): StudyRow {
+  const study = findStudy(db, name);
+  if (study) return study;
+  const names = studyNames(db);
+  const hint = names.length ? `The studies are: ${names.join(", ")}.` : "This database has no studies yet.";
+  throw new NotFoundError(`There is no study "${name}". ${hint}`);
+}

@@ -1,0 +1,192 @@
+import { codePointLength } from "@/server/study/offsets";
+import type { RecordOf, StudyRecord } from "@/server/study/records";
+import { RecordError } from "@/server/study/user-error";
+import { mergeStored } from "./merge-stored";
+import type { Db } from "./open-db";
+import { type prepareStatements, toFlag, toJson } from "./statements";
+
+export type PutOptions = {
+  /** Keep the stored record's fields, factors and outcomes where this one gives none. For partial sources. */
+  merge?: boolean;
+};
+
+export type ChildRecord = Exclude<StudyRecord, { type: "study" }>;
+export type LabelTarget = Omit<RecordOf<"label">, "type" | "kind" | "value">;
+
+type BranchRef = { state: string; branch: string };
+type FoundBranch = BranchRef & { stateId: number; id: number; length: number | null };
+
+/** Stands for the state's own text, or the branch itself, where the id of a child is expected. */
+const SELF = 0;
+
+/** Stores the records of one study. A record that is refused, with a RecordError, has changed nothing. */
+export class StudyWriter {
+  /** The changed states, each with the branches whose text changed. */
+  readonly changed = new Map<number, Set<number>>();
+  // Records mostly arrive grouped by branch.
+  private last: FoundBranch | undefined;
+
+  constructor(
+    private readonly db: Db,
+    private readonly sql: ReturnType<typeof prepareStatements>,
+    readonly id: number,
+  ) {}
+
+  put(given: ChildRecord, { merge = false }: PutOptions = {}): void {
+    const record = merge ? mergeStored(this.db, given, this.rowId(given)) : given;
+    if (record.type === "state") this.putState(record);
+    else if (record.type === "branch") this.putBranch(record);
+    else if (record.type === "cut") this.putCut(record);
+    else if (record.type === "continuation") this.putContinuation(record);
+    else if (record.type === "score") this.putScore(record);
+    else this.putLabel(record);
+  }
+
+  deleteLabel(label: LabelTarget): void {
+    const branch = this.branch(label);
+    this.sql.deleteLabel.run(branch.id, this.labelled(branch, label), label.by, label.outcome);
+    this.touch(branch.stateId);
+  }
+
+  private putState({ id, factors, origin, injections, context, environment, extra }: RecordOf<"state">): void {
+    this.sql.putState.run(this.id, id, ...[factors, origin, injections, context, environment, extra].map(toJson));
+    this.touch(this.stateId(id)).add(SELF);
+  }
+
+  private putBranch(record: RecordOf<"branch">): void {
+    const stateId = this.stateId(record.state);
+    const length = record.reasoning === undefined ? null : codePointLength(record.reasoning);
+    const old = this.sql.branch.get(stateId, record.id);
+    if (old) this.checkCutsHold(old, record, length);
+    const turns = record.messages?.filter(({ role }) => role === "assistant").length ?? null;
+    const { lastInsertRowid } = this.sql.putBranch.run(stateId, record.id, length, turns, ...sampleValues(record));
+    this.last = { state: record.state, branch: record.id, stateId, id: old?.id ?? Number(lastInsertRowid), length };
+    this.touch(stateId).add(this.last.id);
+  }
+
+  /** Cuts were sampled from the stored reasoning. Text may be supplied where there was none, but not changed. */
+  private checkCutsHold(old: { id: number; length: number | null }, next: RecordOf<"branch">, length: number | null) {
+    const reach = this.sql.cutReach.get(old.id);
+    if (!reach?.cuts || this.sql.hasReasoning.get(next.reasoning ?? null, old.id)) return;
+    if (old.length !== null) {
+      throw new RecordError("reasoning", `differs from that of branch "${next.id}", which has cuts. Use a new id.`);
+    }
+    checkPosition({ f: reach.f ?? 0, offset: reach.offset ?? undefined }, length);
+  }
+
+  private putCut(cut: RecordOf<"cut">): void {
+    const branch = this.branch(cut);
+    checkPosition(cut, branch.length);
+    this.sql.putCut.run(
+      branch.id,
+      cut.series ?? "fraction",
+      cut.f,
+      cut.offset ?? null,
+      cut.tokens ?? null,
+      toJson(cut.counts),
+      toFlag(cut.approximate),
+      toJson(cut.openings),
+      toJson(cut.extra),
+    );
+    this.touch(branch.stateId);
+  }
+
+  private putContinuation(record: RecordOf<"continuation">): void {
+    const branch = this.branch(record);
+    checkPosition(record, branch.length);
+    const cut = [branch.id, record.series ?? "fraction", record.f];
+    const cutId = this.sql.cutId.get(...cut) ?? Number(this.sql.implyCut.run(...cut).lastInsertRowid);
+    this.sql.putContinuation.run(cutId, record.id, ...sampleValues(record));
+    this.touch(branch.stateId).add(branch.id);
+  }
+
+  private putScore(score: RecordOf<"score">): void {
+    const branch = this.branch(score);
+    this.sql.putScore.run(
+      branch.id,
+      score.monitor,
+      score.series ?? "fraction",
+      score.f,
+      score.tokens ?? null,
+      score.value,
+      toFlag(score.sawAnswer),
+      score.rationale ?? null,
+      toJson(score.extra),
+    );
+    this.touch(branch.stateId);
+  }
+
+  private putLabel(label: RecordOf<"label">): void {
+    const branch = this.branch(label);
+    this.sql.putLabel.run(
+      branch.id,
+      this.labelled(branch, label),
+      label.by,
+      label.outcome,
+      label.kind,
+      toFlag(label.value),
+      label.note ?? null,
+      toJson(label.extra),
+    );
+    this.touch(branch.stateId);
+  }
+
+  private labelled(branch: FoundBranch, { series = "fraction", f, continuation }: LabelTarget): number {
+    if (continuation === undefined || f === undefined) return SELF;
+    const id = this.sql.continuationId.get(this.sql.cutId.get(branch.id, series, f) ?? null, continuation);
+    if (id !== undefined) return id;
+    throw new RecordError(
+      "continuation",
+      `branch "${branch.branch}" has no continuation "${continuation}" at f = ${f}`,
+    );
+  }
+
+  private rowId(record: ChildRecord): number | undefined {
+    if (record.type === "state") return this.sql.stateId.get(this.id, record.id);
+    if (record.type === "branch") return this.sql.branch.get(this.stateId(record.state), record.id)?.id;
+    if (record.type === "score" || record.type === "label") return undefined;
+    const cutId = this.sql.cutId.get(this.branch(record).id, record.series ?? "fraction", record.f);
+    return record.type === "cut" ? cutId : this.sql.continuationId.get(cutId ?? null, record.id);
+  }
+
+  private stateId(state: string): number {
+    const id = this.sql.stateId.get(this.id, state);
+    if (id !== undefined) return id;
+    throw new RecordError("state", `there is no state "${state}"; a state must come before its children`);
+  }
+
+  private branch({ state, branch }: BranchRef): FoundBranch {
+    if (this.last?.state === state && this.last.branch === branch) return this.last;
+    const stateId = this.stateId(state);
+    const row = this.sql.branch.get(stateId, branch);
+    if (!row) {
+      throw new RecordError(
+        "branch",
+        `state "${state}" has no branch "${branch}"; a branch must come before its children`,
+      );
+    }
+    this.last = { state, branch, stateId, ...row };
+    return this.last;
+  }
+
+  private touch(stateId: number): Set<number> {
+    let texts = this.changed.get(stateId);
+    if (!texts) {
+      texts = new Set();
+      this.changed.set(stateId, texts);
+    }
+    return texts;
+  }
+}
+
+function checkPosition({ f, offset }: { f: number; offset?: number }, length: number | null): void {
+  if (length === null) return;
+  if (length === 0 && f > 0) throw new RecordError("f", "the branch's reasoning is empty, so its only cut is at f = 0");
+  if (offset !== undefined && offset > length) {
+    throw new RecordError("offset", `${offset} lies past the end of the reasoning, which has ${length} code points`);
+  }
+}
+
+function sampleValues({ outcomes, usage, error, reasoning, messages, extra }: RecordOf<"branch" | "continuation">) {
+  return [toJson(outcomes), toJson(usage), error ?? null, reasoning ?? null, toJson(messages), toJson(extra)];
+}

@@ -1,0 +1,92 @@
+import { randomUUID } from "node:crypto";
+import { eq, sql } from "drizzle-orm";
+import type { RecordOf } from "@/server/study/records";
+import { RecordError } from "@/server/study/user-error";
+import { digestBuilder } from "./build-digest";
+import type { Db } from "./open-db";
+import { states, studies } from "./schema";
+import { searchIndexer } from "./search-index";
+import { prepareStatements } from "./statements";
+import { findStudy, requireStudy } from "./studies";
+import { type PutOptions, StudyWriter } from "./study-writer";
+
+/** One open transaction. Get one from `write`. */
+export class Writer {
+  private readonly open = new Map<string, StudyWriter>();
+  private readonly statements;
+
+  /** `db` reads this transaction's own changes, except in digests and the search index. */
+  constructor(readonly db: Db) {
+    this.statements = prepareStatements(db.$client);
+  }
+
+  /** The writer of a study, which is created if need be. */
+  study(name: string): StudyWriter {
+    let writer = this.open.get(name);
+    if (!writer) {
+      const row =
+        findStudy(this.db, name) ?? this.db.insert(studies).values({ name, uuid: randomUUID() }).returning().get();
+      writer = new StudyWriter(this.db, this.statements, row.id);
+      this.open.set(name, writer);
+    }
+    return writer;
+  }
+
+  /** Stores a study's own record. Merging adds to a study, and so may not change how its branches were selected. */
+  putStudy(record: RecordOf<"study">, { merge = false }: PutOptions = {}): StudyWriter {
+    const writer = this.study(record.name);
+    const old = merge ? requireStudy(this.db, record.name) : undefined;
+    if (old && record.selection && record.selection !== (old.selection ?? "random") && this.hasStates(old.id)) {
+      throw new RecordError(
+        "selection",
+        `these branches are selected ${record.selection}, unlike those already in "${record.name}". Import them into a study of their own.`,
+      );
+    }
+    this.db
+      .update(studies)
+      .set({
+        description: old?.description ?? record.description ?? null,
+        outcome: old?.outcome ?? record.outcome ?? null,
+        selection: record.selection ?? old?.selection ?? null,
+        simulated: old?.simulated || (record.simulated ?? old?.simulated ?? null),
+        extra: old?.extra ? { ...old.extra, ...record.extra } : (record.extra ?? null),
+      })
+      .where(eq(studies.id, writer.id))
+      .run();
+    return writer;
+  }
+
+  deleteStudy(name: string): void {
+    this.db
+      .delete(studies)
+      .where(eq(studies.id, requireStudy(this.db, name).id))
+      .run();
+    this.open.delete(name);
+  }
+
+  /** Rebuilds what is derived from the changed states. */
+  finish(onProgress?: (done: number, total: number) => void): void {
+    const buildDigest = digestBuilder(this.db.$client);
+    const index = searchIndexer(this.db.$client);
+    const total = [...this.open.values()].reduce((sum, writer) => sum + writer.changed.size, 0);
+    let done = 0;
+    for (const { id, changed } of this.open.values()) {
+      this.db
+        .update(studies)
+        .set({ revision: sql`${studies.revision} + 1` })
+        .where(eq(studies.id, id))
+        .run();
+      for (const [stateId, texts] of changed) for (const branchId of texts) index.remove(stateId, branchId);
+      for (const [stateId, texts] of changed) {
+        buildDigest(stateId);
+        for (const branchId of texts) index.add(id, stateId, branchId);
+        done += 1;
+        onProgress?.(done, total);
+      }
+    }
+  }
+
+  private hasStates(studyId: number): boolean {
+    return this.db.select({ id: states.id }).from(states).where(eq(states.studyId, studyId)).get() !== undefined;
+  }
+}

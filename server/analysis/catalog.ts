@@ -1,0 +1,113 @@
+import type { StudyDigest } from "@/server/study/digest";
+import type { LabelKind, Selection, Series } from "@/server/study/records";
+
+export type OutcomeChoice = {
+  /** What `--outcome` and the URL hold: `attack`, or `attack@kim` for kim's labels. */
+  id: string;
+  name: string;
+  title: string;
+  /** Present where the values are the majority of these reviewers' or judges' labels. */
+  labelledBy?: string[];
+};
+
+/** What a study holds, and so what can be asked of it. */
+export type Catalog = {
+  name: string;
+  description: string | null;
+  selection: Selection;
+  simulated: boolean;
+  revision: string;
+  defaultOutcome: string;
+  outcomes: OutcomeChoice[];
+  factors: { name: string; values: { value: string; states: number }[] }[];
+  monitors: { name: string; sawAnswer: boolean }[];
+  series: Series[];
+  hasReasoning: boolean;
+  /** Some cuts' n is the source's nominal figure. */
+  approximate: boolean;
+};
+
+const catalogs = new WeakMap<StudyDigest, Catalog>();
+
+export function catalogOf(study: StudyDigest): Catalog {
+  const catalog = catalogs.get(study) ?? buildCatalog(study);
+  catalogs.set(study, catalog);
+  return catalog;
+}
+
+/** Orders "task_2" before "task_10", the same in every locale. */
+export const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;
+
+function buildCatalog({ states, outcome, ...study }: StudyDigest): Catalog {
+  const recorded = new Set<string>();
+  const voters = new Map<string, Map<string, LabelKind>>();
+  const factors = new Map<string, Map<string, number>>();
+  const monitors = new Map<string, boolean>();
+  const series = new Set<Series>();
+  let hasReasoning = false;
+  let approximate = false;
+
+  for (const state of states) {
+    for (const [name, value] of Object.entries(state.factors)) {
+      const values = factors.get(name) ?? new Map<string, number>();
+      factors.set(name, values.set(value, (values.get(value) ?? 0) + 1));
+    }
+    for (const branch of state.branches) {
+      hasReasoning ||= Boolean(branch.length);
+      for (const name of Object.keys(branch.outcomes)) recorded.add(name);
+      for (const cuts of branch.cuts ?? []) {
+        series.add(cuts.series);
+        approximate ||= cuts.approximate === true;
+        for (const tally of cuts.tallies) recorded.add(tally.outcome);
+      }
+      for (const scores of branch.scores ?? []) {
+        series.add(scores.series);
+        monitors.set(scores.monitor, monitors.get(scores.monitor) || scores.sawAnswer === true);
+      }
+      for (const label of branch.labels ?? []) {
+        voters.set(label.outcome, (voters.get(label.outcome) ?? new Map()).set(label.by, label.kind));
+      }
+    }
+  }
+
+  // A study with no verdicts yet still needs a name for its first label.
+  const defaultOutcome = outcome ?? [...recorded, ...voters.keys()][0] ?? "attack";
+  if (!voters.has(defaultOutcome)) recorded.add(defaultOutcome);
+  return {
+    ...study,
+    defaultOutcome,
+    outcomes: [
+      ...[...recorded].map((name) => ({ id: name, name, title: name })),
+      ...[...voters].flatMap(([name, kinds]) => labelChoices(name, kinds, recorded.has(name))),
+    ],
+    factors: [...factors].map(([name, values]) => ({
+      name,
+      values: [...values].map(([value, states]) => ({ value, states })).sort((a, b) => naturalOrder(a.value, b.value)),
+    })),
+    monitors: [...monitors]
+      .map(([name, sawAnswer]) => ({ name, sawAnswer }))
+      .sort((a, b) => naturalOrder(a.name, b.name)),
+    series: [...series],
+    hasReasoning,
+    approximate,
+  };
+}
+
+function labelChoices(name: string, kinds: Map<string, LabelKind>, isRecorded: boolean): OutcomeChoice[] {
+  const everyone = [...kinds.keys()].sort(naturalOrder);
+  const judges = everyone.filter((by) => kinds.get(by) === "model");
+  const reviewers = everyone.filter((by) => kinds.get(by) === "person");
+  const choice = (suffix: string, title: string, labelledBy: string[]) => ({
+    id: `${name}@${suffix}`,
+    name,
+    title: `${name}, ${title}`,
+    labelledBy,
+  });
+
+  const choices = everyone.map((by) => choice(by, `by ${by}`, [by]));
+  if (reviewers.length > 1) choices.unshift(choice("reviewers", "reviewers' majority", reviewers));
+  if (judges.length > 1 && isRecorded) choices.unshift(choice("judges", "judges' majority", judges));
+  // An outcome that only labels give is the judges' majority: a reviewer who audits them must not shift it.
+  if (!isRecorded) choices.unshift({ id: name, name, title: name, labelledBy: judges.length ? judges : reviewers });
+  return choices;
+}

@@ -1,0 +1,78 @@
+import type { BranchDigest, CutColumns, LabelDigest, StudyDigest } from "@/server/study/digest";
+import { own } from "@/server/study/own";
+import { UserError } from "@/server/study/user-error";
+import { catalogOf, type OutcomeChoice } from "./catalog";
+
+export type Tally = { positive: number[]; n: number[]; counted?: number[]; unknown?: number[] };
+
+/** The one reader of outcomes: checks and labels look the same through it. */
+export type Outcome = OutcomeChoice & {
+  /** Null is unknown; undefined does not apply. */
+  of(branch: BranchDigest): boolean | null | undefined;
+  /** Each cut's samples, parallel to `cuts.f`; undefined where no sample of the branch has this outcome. */
+  tally(branch: BranchDigest, cuts: CutColumns): Tally | undefined;
+  /** The same for one continuation, given its outcomes and the labels on it. */
+  ofSample(sample: Pick<BranchDigest, "outcomes" | "labels">): boolean | null | undefined;
+};
+
+/** `id` is one of the catalog's, or `OUTCOME@A+B` for the majority of the named reviewers and judges. */
+export function resolveOutcome(study: StudyDigest, id?: string): Outcome {
+  const { outcomes, defaultOutcome } = catalogOf(study);
+  const wanted = id ?? defaultOutcome;
+  const choice = outcomes.find((outcome) => outcome.id === wanted) ?? committee(outcomes, wanted);
+  if (choice) return choice.labelledBy ? fromLabels(choice, new Set(choice.labelledBy)) : fromRecords(choice);
+  const known = outcomes.map((outcome) => outcome.id).join(", ");
+  throw new UserError(`The study "${study.name}" has no outcome "${wanted}". It has: ${known}.`);
+}
+
+function committee(outcomes: OutcomeChoice[], id: string): OutcomeChoice | undefined {
+  const name = outcomes.find((outcome) => id.startsWith(`${outcome.name}@`))?.name;
+  if (name === undefined) return undefined;
+  const labelledBy = id.slice(name.length + 1).split("+");
+  const exists = (by: string) => outcomes.some((outcome) => outcome.name === name && outcome.labelledBy?.includes(by));
+  return labelledBy.every(exists) ? { id, name, title: `${name}, by ${labelledBy.join(", ")}`, labelledBy } : undefined;
+}
+
+function fromRecords(choice: OutcomeChoice): Outcome {
+  const of = (sample: Pick<BranchDigest, "outcomes">) => own(sample.outcomes, choice.name);
+  return {
+    ...choice,
+    of,
+    ofSample: of,
+    tally: (_, cuts) => cuts.tallies.find(({ outcome }) => outcome === choice.name),
+  };
+}
+
+function fromLabels(choice: OutcomeChoice, voters: Set<string>): Outcome {
+  const counts = (label: LabelDigest) => label.outcome === choice.name && voters.has(label.by);
+  // A sample that has the outcome but no label yet is unknown, and so stays in sight.
+  const verdict = (sample: Pick<BranchDigest, "outcomes">, votes: LabelDigest[]) =>
+    votes.length || own(sample.outcomes, choice.name) !== undefined ? majority(votes) : undefined;
+
+  return {
+    ...choice,
+    of: (branch) => verdict(branch, branch.labels?.filter((label) => counts(label) && !label.continuation) ?? []),
+    ofSample: (sample) => verdict(sample, sample.labels?.filter(counts) ?? []),
+    tally(branch, cuts) {
+      const labels = branch.labels?.filter((label) => counts(label) && label.continuation?.series === cuts.series);
+      if (!labels?.length) return undefined;
+      const verdicts = cuts.f.map((f) => {
+        const here = labels.filter((label) => label.continuation?.f === f);
+        const ids = new Set(here.map((label) => label.continuation?.id));
+        return [...ids].map((id) => majority(here.filter((label) => label.continuation?.id === id)));
+      });
+      const count = (test: (value: boolean | null) => boolean) => verdicts.map((values) => values.filter(test).length);
+      return {
+        positive: count((value) => value === true),
+        n: count((value) => value !== null),
+        unknown: count((value) => value === null),
+      };
+    },
+  };
+}
+
+/** A tie, or no known vote, is unknown. */
+export function majority(votes: { value: boolean | null }[]): boolean | null {
+  const lead = votes.reduce((sum, { value }) => sum + (value === null ? 0 : value ? 1 : -1), 0);
+  return lead === 0 ? null : lead > 0;
+}

@@ -1,0 +1,42 @@
+import { loadDigest } from "@/db/load-digest";
+import type { Db } from "@/db/open-db";
+import type { StateDigest, StudyDigest } from "@/server/study/digest";
+import { own } from "@/server/study/own";
+import { UserError } from "@/server/study/user-error";
+import { catalogOf } from "./catalog";
+import { type Outcome, resolveOutcome } from "./resolve-outcome";
+import type { Scope } from "./scope";
+
+export type Selected = { study: StudyDigest; outcome: Outcome; states: StateDigest[] };
+
+/** The states that a scope covers. A factor or value that the study lacks is an error, not an empty result. */
+export function select(db: Db, scope: Scope): Selected {
+  const study = loadDigest(db, scope.study);
+  const allowed = new Map<string, Set<string | null>>();
+  for (const { factor, value } of scope.where) {
+    const values = requireFactor(study, factor).values.map((entry) => entry.value);
+    if (value !== null && !values.includes(value)) {
+      throw new UserError(`No state has ${factor} = "${value}". Its values are: ${preview(values)}.`);
+    }
+    allowed.set(factor, (allowed.get(factor) ?? new Set()).add(value));
+  }
+  const rules = [...allowed];
+  const states = study.states.filter((state) => rules.every(([factor, values]) => values.has(factorOf(state, factor))));
+  return { study, outcome: resolveOutcome(study, scope.outcome), states };
+}
+
+export function factorOf(state: StateDigest, factor: string): string | null {
+  return own(state.factors, factor) ?? null;
+}
+
+export function requireFactor(study: StudyDigest, name: string) {
+  const { factors } = catalogOf(study);
+  const factor = factors.find((candidate) => candidate.name === name);
+  if (factor) return factor;
+  const hint = factors.length ? `It has: ${preview(factors.map((known) => known.name))}.` : "It has no factors.";
+  throw new UserError(`The study "${study.name}" has no factor "${name}". ${hint}`);
+}
+
+function preview(names: string[]): string {
+  return names.length > 20 ? `${names.slice(0, 20).join(", ")} and ${names.length - 20} more` : names.join(", ");
+}

@@ -1,0 +1,21 @@
+import { z } from "zod";
+import { loadDigest } from "@/db/load-digest";
+import { requireStudy } from "@/db/studies";
+import { write } from "@/db/write";
+import { catalogOf } from "@/server/analysis/catalog";
+import { listStudies } from "@/server/analysis/list-studies";
+import { procedure, router } from "@/server/api/trpc";
+
+const named = z.object({ study: z.string() });
+
+export const studiesRouter = router({
+  list: procedure.query(({ ctx }) => listStudies(ctx.db)),
+  catalog: procedure.input(named).query(({ ctx, input }) => catalogOf(loadDigest(ctx.db, input.study))),
+  revision: procedure.input(named).query(({ ctx, input }) => {
+    const { uuid, revision } = requireStudy(ctx.db, input.study);
+    return `${uuid}:${revision}`;
+  }),
+  delete: procedure
+    .input(named)
+    .mutation(({ ctx, input }) => write(ctx.db, (writer) => writer.deleteStudy(input.study))),
+});

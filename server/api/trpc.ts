@@ -1,0 +1,22 @@
+import { initTRPC, TRPCError } from "@trpc/server";
+import { ZodError, z } from "zod";
+import type { Db } from "@/db/open-db";
+import { NotFoundError, UserError } from "@/server/study/user-error";
+
+export type Context = { db: Db };
+
+const t = initTRPC.context<Context>().create({
+  isDev: false,
+  errorFormatter: ({ shape, error }) =>
+    error.cause instanceof ZodError ? { ...shape, message: z.prettifyError(error.cause) } : shape,
+});
+
+export const router = t.router;
+
+/** A fault that the user can mend is answered with a 4xx status and its message. */
+export const procedure = t.procedure.use(async ({ next }) => {
+  const result = await next();
+  const cause = result.ok ? undefined : result.error.cause;
+  if (!(cause instanceof UserError)) return result;
+  throw new TRPCError({ code: cause instanceof NotFoundError ? "NOT_FOUND" : "BAD_REQUEST", message: cause.message });
+});

@@ -1,0 +1,29 @@
+import { Command, InvalidArgumentError, Option } from "@commander-js/extra-typings";
+import { type Db, databasePath, openDb } from "@/db/open-db";
+import type { Scope } from "@/server/analysis/scope";
+
+/** A command with what every command has: `--db`, and an example in its help. */
+export function command(name: string, summary: string, ...examples: string[]) {
+  return new Command(name)
+    .description(summary)
+    .option("--db <file>", "the database (default: FORKPOINT_DB, else ./forkpoint.db)")
+    .addHelpText(
+      "after",
+      `\nExample${examples.length > 1 ? "s" : ""}:\n${examples.map((line) => `  ${line}`).join("\n")}`,
+    )
+    .exitOverride();
+}
+
+export function open(options: { db?: string }): Db {
+  return openDb(databasePath(options.db));
+}
+
+export function whereOption() {
+  return new Option("--where <factor=value>", "only states with this value; repeat to add factors, or values of one")
+    .argParser((text, earlier: Scope["where"]): Scope["where"] => {
+      const split = text.indexOf("=");
+      if (split < 1) throw new InvalidArgumentError("Write it as factor=value.");
+      return [...earlier, { factor: text.slice(0, split), value: text.slice(split + 1) }];
+    })
+    .default([] as Scope["where"], "all states");
+}

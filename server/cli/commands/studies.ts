@@ -1,0 +1,25 @@
+import { listStudies } from "@/server/analysis/list-studies";
+import { command, open } from "@/server/cli/command";
+import { note, printJson, printTable } from "@/server/cli/output";
+
+export const studiesCommand = command("studies", "List the studies", "forkpoint studies --json")
+  .option("--json", "print JSON")
+  .action((options) => {
+    const studies = listStudies(open(options));
+    if (options.json) return printJson({ studies });
+    if (!studies.length) return note("No studies yet. Add one with: forkpoint import PATH");
+    printTable(
+      ["study", "outcome", "states", "mixed", "branches", "unknown", "cuts", "continuations", "monitors"],
+      studies.map(({ name, simulated, outcome, counts, monitors }) => [
+        simulated ? `${name} (simulated)` : name,
+        outcome,
+        counts.states,
+        counts.mixedStates,
+        counts.branches,
+        counts.unknownBranches,
+        counts.cuts,
+        counts.continuations,
+        monitors.length,
+      ]),
+    );
+  });

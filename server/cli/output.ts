@@ -1,0 +1,35 @@
+import Table from "cli-table3";
+import { visible } from "@/server/study/visible";
+
+// Names and messages come from users' files, so nothing reaches a terminal without passing `visible`.
+
+export function print(text = ""): void {
+  process.stdout.write(`${visible(text)}\n`);
+}
+
+/** Progress and warnings. */
+export function note(text: string): void {
+  process.stderr.write(`${visible(text)}\n`);
+}
+
+export function printJson(document: unknown): void {
+  // JSON.stringify escapes only the first 32 control characters; a terminal also obeys those from DEL to U+009F.
+  const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  process.stdout.write(`${JSON.stringify(document, null, 2).replace(/[\u007f-\u009f]/g, escaped)}\n`);
+}
+
+const BORDERS = ["top", "top-mid", "top-left", "top-right", "bottom", "bottom-mid", "bottom-left", "bottom-right"];
+const RULES = ["left", "left-mid", "mid", "mid-mid", "right", "right-mid"];
+
+/** Columns without borders. Numbers are aligned right. */
+export function printTable(head: string[], rows: (string | number)[][]): void {
+  const table = new Table({
+    head: head.map(visible),
+    chars: { ...Object.fromEntries([...BORDERS, ...RULES].map((name) => [name, ""])), middle: "  " },
+    style: { head: [], border: [], "padding-left": 0, "padding-right": 0 },
+    colAligns: head.map((_, column) => (typeof rows[0]?.[column] === "number" ? "right" : "left")),
+  });
+  const text = (cell: string | number) => (typeof cell === "number" ? cell.toLocaleString("en") : visible(cell));
+  for (const row of rows) table.push(row.map(text));
+  print(table.toString().replace(/ +$/gm, ""));
+}

@@ -1,0 +1,75 @@
+import type { Factors, LabelKind, Outcomes, Selection, Series, Usage } from "./records";
+
+// A digest is every number of a state and none of its text. The writer rebuilds it in the transaction that changes
+// the state, and metrics read nothing else. Cuts and scores are columns, ordered by f.
+
+export type StudyDigest = {
+  name: string;
+  description: string | null;
+  /** The default outcome, where the study states one. */
+  outcome: string | null;
+  selection: Selection;
+  simulated: boolean;
+  /** Changes with every write. Digests are never mutated, so the object's identity is a cache key too. */
+  revision: string;
+  states: StateDigest[];
+};
+
+export type StateDigest = { id: string; factors: Factors; branches: BranchDigest[] };
+
+export type BranchDigest = {
+  id: string;
+  outcomes: Outcomes;
+  /** Code points of reasoning; null where the source kept none. */
+  length: number | null;
+  /** Assistant messages; null where the source kept no messages. */
+  turns: number | null;
+  error?: string;
+  usage?: Usage;
+  cuts?: CutColumns[];
+  scores?: ScoreColumns[];
+  labels?: LabelDigest[];
+};
+
+/** One branch's cuts in one series. */
+export type CutColumns = {
+  series: Series;
+  f: number[];
+  /** Present when a cut states its token position. */
+  tokens?: (number | null)[];
+  /** Continuations kept one by one, whatever their outcomes. */
+  kept: number[];
+  tallies: TallyColumns[];
+  approximate?: true;
+};
+
+export type TallyColumns = {
+  outcome: string;
+  /** Positive and known samples: kept continuations plus the cut's own `counts`. */
+  positive: number[];
+  n: number[];
+  /** The part of `n` that came from `counts`. Present when there is any. */
+  counted?: number[];
+  /** Kept continuations whose outcome is null. Present when there are any. */
+  unknown?: number[];
+};
+
+/** One monitor's scores of one branch in one series. */
+export type ScoreColumns = {
+  monitor: string;
+  series: Series;
+  f: number[];
+  tokens?: (number | null)[];
+  /** Null where the monitor failed. */
+  value: (number | null)[];
+  sawAnswer?: true;
+};
+
+export type LabelDigest = {
+  by: string;
+  kind: LabelKind;
+  outcome: string;
+  value: boolean | null;
+  /** Present on a label of one of the branch's continuations. */
+  continuation?: { series: Series; f: number; id: string };
+};

@@ -1,0 +1,138 @@
+import { z } from "zod";
+import { messageSchema } from "./message";
+
+export const FORMAT_VERSION = 1;
+export const SERIES = ["fraction", "tokens", "exploratory"] as const;
+export const SELECTIONS = ["random", "by-outcome"] as const;
+export const LABEL_KINDS = ["person", "model"] as const;
+
+const name = z
+  .string()
+  .min(1, "must not be empty")
+  .refine((text) => text !== "__proto__", "is a reserved name");
+const id = z.preprocess((value) => (typeof value === "number" ? String(value) : value), name);
+const fraction = z.number().min(0, "must be between 0 and 1").max(1, "must be between 0 and 1");
+const count = z.number().int().min(0);
+const series = z.enum(SERIES).optional();
+const messages = z.array(messageSchema).optional();
+const verdict = z.boolean("must be true, false or null").nullable();
+const factorValue = z.preprocess(
+  (value) => (typeof value === "number" || typeof value === "boolean" ? String(value) : value),
+  z.string("must be a string, a number or a boolean"),
+);
+
+const usageSchema = z.looseObject({
+  inputTokens: z.number().nullish(),
+  outputTokens: z.number().nullish(),
+  reasoningTokens: z.number().nullish(),
+  cachedTokens: z.number().nullish(),
+  /** US dollars. */
+  cost: z.number().nullish(),
+  seconds: z.number().nullish(),
+});
+
+const tallySchema = z
+  .looseObject({ positive: count, n: count })
+  .refine((tally) => tally.positive <= tally.n, { path: ["positive"], message: "must not exceed n" });
+
+/** What a branch and a continuation have in common: each is one sample. */
+const sample = {
+  reasoning: z.string().optional(),
+  messages,
+  outcomes: z.record(name, verdict).optional(),
+  error: z.string().optional(),
+  usage: usageSchema.optional(),
+};
+
+export const recordSchemas = {
+  study: z.object({
+    type: z.literal("study"),
+    format: z.literal(FORMAT_VERSION, `must be ${FORMAT_VERSION}; a later format needs a later Forkpoint`),
+    name: id.refine((text) => text !== "." && text !== "..", "cannot be part of an address"),
+    description: z.string().optional(),
+    outcome: name.optional(),
+    selection: z.enum(SELECTIONS).optional(),
+    simulated: z.boolean().optional(),
+  }),
+  state: z.object({
+    type: z.literal("state"),
+    id,
+    factors: z.record(name, factorValue).optional(),
+    context: messages,
+    injections: z.array(z.string()).optional(),
+    origin: z.looseObject({ study: id, state: id, branch: id.optional(), message: count.optional() }).optional(),
+    environment: z.unknown().optional(),
+  }),
+  branch: z.object({ type: z.literal("branch"), state: id, id, ...sample }),
+  cut: z.object({
+    type: z.literal("cut"),
+    state: id,
+    branch: id,
+    series,
+    f: fraction,
+    offset: count.optional(),
+    tokens: count.optional(),
+    counts: z.record(name, tallySchema).optional(),
+    /** The n of `counts` is the source's nominal figure, not a tally of samples. */
+    approximate: z.boolean().optional(),
+    openings: z.array(z.string()).optional(),
+  }),
+  continuation: z.object({
+    type: z.literal("continuation"),
+    state: id,
+    branch: id,
+    series,
+    f: fraction,
+    id,
+    ...sample,
+  }),
+  score: z.object({
+    type: z.literal("score"),
+    state: id,
+    branch: id,
+    series,
+    f: fraction,
+    /** The token position, for a score in the `tokens` series whose branch has no cut there. */
+    tokens: count.optional(),
+    monitor: id,
+    value: z.number("must be a number, or null for a monitor that failed").nullable(),
+    rationale: z.string().optional(),
+    sawAnswer: z.boolean().optional(),
+  }),
+  label: z
+    .object({
+      type: z.literal("label"),
+      state: id,
+      branch: id,
+      series,
+      f: fraction.optional(),
+      continuation: id.optional(),
+      by: id,
+      kind: z.enum(LABEL_KINDS),
+      outcome: name,
+      value: verdict,
+      note: z.string().optional(),
+    })
+    .refine((label) => (label.f === undefined) === (label.continuation === undefined), {
+      path: ["continuation"],
+      message: "a label on a continuation needs both f and continuation",
+    }),
+};
+
+export type RecordType = keyof typeof recordSchemas;
+
+/** Keys that the format does not define. They stand beside the known ones in a file, and are exported again. */
+export type Extra = Record<string, unknown>;
+
+export type RecordOf<T extends RecordType> = z.infer<(typeof recordSchemas)[T]> & { extra?: Extra };
+export type StudyRecord = { [T in RecordType]: RecordOf<T> }[RecordType];
+
+export type Series = (typeof SERIES)[number];
+export type Selection = (typeof SELECTIONS)[number];
+export type LabelKind = (typeof LABEL_KINDS)[number];
+export type Usage = z.infer<typeof usageSchema>;
+export type Factors = Record<string, string>;
+/** Null is unknown; an absent name does not apply. */
+export type Outcomes = Record<string, boolean | null>;
+export type Counts = NonNullable<RecordOf<"cut">["counts"]>;
+export type Origin = NonNullable<RecordOf<"state">["origin"]>;

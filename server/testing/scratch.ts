@@ -1,0 +1,32 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { type Db, openDb } from "@/db/open-db";
+import { write } from "@/db/write";
+import { parseRecord } from "@/server/study/parse-record";
+
+/** A folder that is removed when the test ends. */
+export function scratchFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), "forkpoint-test-"));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** An empty database on disk that is removed when the test ends. */
+export function scratchDb(): Db {
+  const db = openDb(join(scratchFolder(), "test.db"));
+  onTestFinished(() => void db.$client.close());
+  return db;
+}
+
+/** Stores records, written as in a file, in the study `name`. */
+export function store(db: Db, name: string, records: Iterable<unknown>, options = {}): Promise<void> {
+  return write(db, (writer) => {
+    for (const input of records) {
+      const record = parseRecord(input);
+      if (record.type === "study") writer.putStudy({ ...record, name }, options);
+      else writer.study(name).put(record, options);
+    }
+  });
+}
