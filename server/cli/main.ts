@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 import { Command, CommanderError } from "@commander-js/extra-typings";
 import { UserError } from "@/server/study/user-error";
 import { commands } from "./commands";

@@ -1,4 +1,5 @@
 import { deleteCommand } from "./delete";
+import { serveCommand } from "./serve";
 import { studiesCommand } from "./studies";
 
-export const commands = [studiesCommand, deleteCommand];
+export const commands = [serveCommand, studiesCommand, deleteCommand];

@@ -1,0 +1,10 @@
+import { parseArgs } from "node:util";
+import { buildBin } from "./build-bin.js";
+import { ensureBuilt } from "./ensure-built.js";
+import { ensureInstalled } from "./ensure-installed.js";
+
+const { values } = parseArgs({ options: { bin: { type: "boolean" }, force: { type: "boolean" } } });
+
+ensureInstalled({ native: false });
+if (values.bin) await buildBin();
+else if (!(await ensureBuilt(values))) console.error("The dashboard is up to date. Add -- --force to build it anyway.");

@@ -1,0 +1,57 @@
+import { existsSync } from "node:fs";
+import { createServer, type Server } from "node:http";
+import { join } from "node:path";
+import { packageRoot } from "@/db/package-root";
+import { UserError } from "@/server/study/user-error";
+import { guardedServer, type Handler } from "./guarded-server";
+import { type Address, listen } from "./listen";
+import { refusal } from "./refusal";
+
+export type Dashboard = { url: URL; close: () => void };
+
+/** Serves the dashboard on the database at `path`. With FORKPOINT_DEV set, pages are compiled as they change. */
+export async function startDashboard(path: string, address: Address): Promise<Dashboard> {
+  const dir = packageRoot();
+  const dev = Boolean(process.env.FORKPOINT_DEV);
+  if (!dev && !existsSync(join(dir, ".next", "BUILD_ID"))) {
+    throw new UserError(`The dashboard is not built. Run npm run build in ${dir}.`);
+  }
+  Object.assign(process.env, {
+    FORKPOINT_DB: path,
+    FORKPOINT_ROOT: dir,
+    NEXT_TELEMETRY_DISABLED: "1",
+    NODE_ENV: dev ? "development" : "production",
+  });
+
+  // The port is bound first, so that a busy one is reported at once. Early requests wait for Next.
+  const server = guardedServer(async (request, response) => (await handler)(request, response), dev);
+  const listening = listen(server, address);
+  const handler = listening.then((url) => loadNext(server, url, dir, dev));
+  const close = () => {
+    server.close();
+    server.closeAllConnections();
+  };
+  try {
+    await handler;
+  } catch (error) {
+    close();
+    throw error;
+  }
+  return { url: await listening, close };
+}
+
+async function loadNext(server: Server, url: URL, dir: string, dev: boolean): Promise<Handler> {
+  // Next listens for WebSockets on the server that it is given, which would take them past the guard.
+  const sockets = createServer();
+  if (dev) {
+    server.on("upgrade", (request, socket, head) => {
+      if (refusal(request) || !sockets.emit("upgrade", request, socket, head)) socket.destroy();
+    });
+  }
+  // Loaded late, so that the other commands start fast.
+  const { default: next } = await import("next");
+  const hostname = url.hostname.replace(/^\[|\]$/g, "");
+  const app = next({ dir, dev, webpack: true, hostname, port: Number(url.port || 80), httpServer: sockets });
+  await app.prepare();
+  return app.getRequestHandler();
+}
