@@ -17,8 +17,8 @@ export function hostOption() {
   return new Option("--host <address>", "the loopback address to bind").default(DEFAULT_HOST);
 }
 
-/** Serves the database at `path` until a signal ends the process. Prints the URL of `page` and returns it. */
-export async function serveUntilStopped(path: string, address: Address, page = "/"): Promise<string> {
+/** Serves the database at `path` until a signal ends the process. Prints its URL and returns it. */
+export async function serveUntilStopped(path: string, address: Address): Promise<string> {
   const dashboard = await startDashboard(path, address);
   for (const signal of ["SIGINT", "SIGTERM"]) {
     process.on(signal, () => {
@@ -28,7 +28,7 @@ export async function serveUntilStopped(path: string, address: Address, page = "
       process.exit(0);
     });
   }
-  const url = dashboard.url.origin + (page === "/" ? "" : page);
+  const url = dashboard.url.origin;
   note(`Serving ${path}. Press Ctrl+C to stop.`);
   print(url);
   return url;

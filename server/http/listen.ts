@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { Server } from "node:http";
 import { UserError } from "@/server/study/user-error";
-import { isLoopback } from "./loopback";
+import { requireLoopback } from "./loopback";
 
 export const DEFAULT_HOST = "127.0.0.1";
 export const DEFAULT_PORT = 3000;
@@ -11,12 +11,7 @@ export type Address = { host?: string; port?: number };
 
 /** Binds a loopback address and returns the URL. Unless a port is given, a busy one is passed over for the next. */
 export async function listen(server: Server, { host = DEFAULT_HOST, port }: Address, first = DEFAULT_PORT) {
-  if (!isLoopback(host)) {
-    throw new UserError(
-      `${host} is not a loopback address, and the dashboard has no login. ` +
-        "To reach it from another machine, forward the port: ssh -L 3000:127.0.0.1:3000 HOST",
-    );
-  }
+  requireLoopback(host);
   const bare = host.replace(/^\[|\]$/g, "");
   const candidates = port === undefined ? [...Array.from({ length: PORTS_TO_TRY }, (_, i) => first + i), 0] : [port];
   for (const candidate of candidates) {

@@ -52,6 +52,11 @@ async function loadNext(server: Server, url: URL, dir: string, dev: boolean): Pr
   const { default: next } = await import("next");
   const hostname = url.hostname.replace(/^\[|\]$/g, "");
   const app = next({ dir, dev, webpack: true, hostname, port: Number(url.port || 80), httpServer: sockets });
-  await app.prepare();
+  // Next logs its start on stdout, where scripts read our URL. Its warnings and errors go to stderr and stay.
+  const { log } = console;
+  console.log = () => {};
+  await app.prepare().finally(() => {
+    console.log = log;
+  });
   return app.getRequestHandler();
 }

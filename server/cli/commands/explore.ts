@@ -1,0 +1,38 @@
+import { studyNames } from "@/db/studies";
+import { command, open } from "@/server/cli/command";
+import { openBrowser } from "@/server/cli/open-browser";
+import { note } from "@/server/cli/output";
+import { hostOption, portOption, serveUntilStopped } from "@/server/cli/serve-until-stopped";
+import { DEMO_STUDY } from "@/server/demo/demo-records";
+import { loadDemo } from "@/server/demo/load-demo";
+import { requireLoopback } from "@/server/http/loopback";
+
+/** `forkpoint` with no command: from files to the dashboard in one step. */
+export const exploreCommand = command(
+  "forkpoint",
+  "See where an LLM agent decides to follow a prompt injection.\n\n" +
+    "With no command: import the paths, serve the dashboard and open it. An empty database gets a simulated demo.",
+  "forkpoint",
+  "forkpoint runs.csv --study pilot",
+  "forkpoint metrics demo --where thinking=on",
+)
+  .option("--study <name>", "the study to import into or, with no paths, to open")
+  .addOption(portOption())
+  .addOption(hostOption())
+  .option("--no-open", "do not open a browser")
+  .action(async (options) => {
+    requireLoopback(options.host);
+    const db = open(options);
+    let study = options.study;
+    if (!studyNames(db).length) {
+      note("The database is empty: loading the demo, a simulated study.");
+      await loadDemo(db);
+      study = DEMO_STUDY;
+    }
+    db.$client.close();
+
+    const url = await serveUntilStopped(db.$client.name, options);
+    const page = study === undefined ? url : `${url}/studies/${encodeURIComponent(study)}`;
+    if (study !== undefined) note(`${study}: ${page}`);
+    if (options.open) await openBrowser(page);
+  });
