@@ -1,0 +1,110 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { useApi } from "@/components/shell/api";
+import { TopBar } from "@/components/shell/top-bar";
+import { studyHref } from "@/components/study/hrefs";
+import { count } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
+import { Badge, Empty, SimulatedBadge } from "@/components/ui/notices";
+import { Scroller } from "@/components/ui/panel";
+import { useRowKeys } from "@/components/ui/use-row-keys";
+import type { StudySummary } from "@/server/analysis/list-studies";
+import { visible } from "@/server/study/visible";
+import { DeleteStudy } from "./delete-study";
+
+const COLUMNS = ["States", "Mixed", "Branches", "Unknown", "Cuts", "Continuations", "Monitors"];
+
+export function StudiesView({ initial }: { initial: StudySummary[] }) {
+  const api = useApi();
+  const { data: studies } = useQuery(
+    api.studies.list.queryOptions(undefined, { initialData: initial, staleTime: 0, refetchInterval: 3000 }),
+  );
+  useRowKeys();
+
+  return (
+    <>
+      <TopBar />
+      <main className="mx-auto max-w-6xl space-y-4 px-4 py-8">
+        <div>
+          <h1 className="text-xl font-semibold tracking-tight">Studies</h1>
+          <p className="mt-1 text-muted">
+            Each study samples the same moments many times, to show where their outcomes get decided.
+          </p>
+        </div>
+        {studies.length === 0 ? (
+          <Empty title="No studies yet">
+            Drop your own files below, or load the demo with <code>forkpoint import --demo</code>.
+          </Empty>
+        ) : (
+          <Scroller label="Studies" className="rounded-lg border bg-surface p-1.5">
+            <table className="data-table">
+              <thead>
+                <tr>
+                  <th>Study</th>
+                  <th>Outcome</th>
+                  {COLUMNS.map((column) => (
+                    <th key={column} className="text-right">
+                      {column}
+                    </th>
+                  ))}
+                  <th>
+                    <span className="sr-only">Actions</span>
+                  </th>
+                </tr>
+              </thead>
+              <tbody>
+                {studies.map((study) => (
+                  <StudyRow key={study.name} {...study} />
+                ))}
+              </tbody>
+            </table>
+          </Scroller>
+        )}
+      </main>
+    </>
+  );
+}
+
+function StudyRow({ name, description, outcome, selection, simulated, counts, monitors }: StudySummary) {
+  const cells: [amount: number, href: string][] = [
+    [counts.states, studyHref(name, "states")],
+    [counts.mixedStates, studyHref(name, "states", { only: "mixed" })],
+    [counts.branches, studyHref(name, "states")],
+    [counts.unknownBranches, studyHref(name, "states", { only: "unknown" })],
+    [counts.cuts, studyHref(name, "curves")],
+    [counts.continuations, studyHref(name, "curves")],
+    [monitors.length, studyHref(name, "monitors")],
+  ];
+  return (
+    <tr>
+      <th scope="row" className="min-w-56 py-2.5!">
+        <div className="flex flex-wrap items-center gap-x-2">
+          <Link data-row href={studyHref(name)} className="link text-sm font-semibold wrap-anywhere">
+            {visible(name)}
+          </Link>
+          {simulated && <SimulatedBadge />}
+          {selection === "by-outcome" && (
+            <Badge title="Its branches were picked for how they ended.">picked by outcome</Badge>
+          )}
+        </div>
+        {description && <p className="mt-0.5 line-clamp-2 max-w-[60ch] text-xs text-muted">{visible(description)}</p>}
+      </th>
+      <td>{visible(outcome)}</td>
+      {cells.map(([amount, href], column) => (
+        <td key={COLUMNS[column]} className="text-right">
+          {amount === 0 ? (
+            <span className="text-muted">0</span>
+          ) : (
+            <Link href={href} className="link">
+              {count(amount)}
+            </Link>
+          )}
+        </td>
+      ))}
+      <td className="w-10">
+        <DeleteStudy name={name} branches={counts.branches} />
+      </td>
+    </tr>
+  );
+}

@@ -1,0 +1,66 @@
+import {
+  createParser,
+  createSerializer,
+  type inferParserType,
+  parseAsBoolean,
+  parseAsFloat,
+  parseAsNativeArrayOf,
+  parseAsString,
+  parseAsStringLiteral,
+} from "nuqs";
+import type { Scope } from "@/server/analysis/scope";
+import { SERIES } from "@/server/study/records";
+
+// What the URL holds, for the views that others link to.
+
+type Condition = Scope["where"][number];
+
+/** `factor=value`, or just `factor` for the states without it. */
+const parseAsCondition = createParser<Condition>({
+  parse(text) {
+    const split = text.indexOf("=");
+    const factor = (split < 0 ? text : text.slice(0, split)).replaceAll("%3D", "=").replaceAll("%25", "%");
+    return { factor, value: split < 0 ? null : text.slice(split + 1) };
+  },
+  serialize: ({ factor, value }) =>
+    factor.replaceAll("%", "%25").replaceAll("=", "%3D") + (value === null ? "" : `=${value}`),
+  eq: (a, b) => a.factor === b.factor && a.value === b.value,
+});
+
+export const scopeParams = { outcome: parseAsString, where: parseAsNativeArrayOf(parseAsCondition) };
+
+export const statesParams = {
+  /** Mixed states, or those with a branch that ended so. */
+  only: parseAsStringLiteral(["mixed", "positive", "negative", "unknown"]),
+  /** State rates from `minRate` up to, but not including, `maxRate`; a `maxRate` of 1 includes 1. */
+  minRate: parseAsFloat,
+  maxRate: parseAsFloat,
+  search: parseAsString.withDefault(""),
+  sort: parseAsString,
+  descending: parseAsBoolean.withDefault(true),
+};
+
+export const stateParams = { state: parseAsString.withDefault("") };
+
+export const readerParams = {
+  ...stateParams,
+  /** The branches on the left and the right. */
+  a: parseAsString,
+  b: parseAsString,
+  /** Without it, the reader opens at the largest move of q. */
+  f: parseAsFloat,
+  series: parseAsStringLiteral(SERIES),
+  /** Text to find and reveal. */
+  find: parseAsString.withDefault(""),
+  raw: parseAsBoolean.withDefault(false),
+};
+
+const allParams = { ...scopeParams, ...statesParams, ...readerParams };
+const serialize = createSerializer(allParams);
+
+export type LinkParams = Partial<inferParserType<typeof allParams>>;
+
+/** `view` is the last part of the path; "" is the overview. */
+export function studyHref(study: string, view = "", params: LinkParams = {}): string {
+  return serialize(`/studies/${encodeURIComponent(study)}${view && `/${view}`}`, params);
+}

@@ -1,0 +1,78 @@
+"use client";
+
+import { useQuery, useQueryClient } from "@tanstack/react-query";
+import { type ReactNode, useEffect, useRef } from "react";
+import { useApi } from "@/components/shell/api";
+import { TopBar } from "@/components/shell/top-bar";
+import { Link, useNavigate, usePath } from "@/components/ui/link";
+import { Failure, SimulatedBadge } from "@/components/ui/notices";
+import { useKey } from "@/components/ui/use-key";
+import type { Catalog } from "@/server/analysis/catalog";
+import { visible } from "@/server/study/visible";
+import { ScopeBar } from "./scope-bar";
+import { CatalogContext, useScope } from "./use-scope";
+import { VIEWS } from "./views";
+
+const POLL_MS = 2000;
+
+export function StudyShell({ initial, children }: { initial: Catalog; children: ReactNode }) {
+  const api = useApi();
+  const queryClient = useQueryClient();
+  const study = { study: initial.name };
+  const { data: catalog } = useQuery(api.studies.catalog.queryOptions(study, { initialData: initial }));
+
+  // Any process may write to the study; when one has, every answer on the page is fetched again.
+  const revision = useQuery(api.studies.revision.queryOptions(study, { refetchInterval: POLL_MS, staleTime: 0 }));
+  const seen = useRef(catalog.revision);
+  useEffect(() => {
+    if (revision.data === undefined || revision.data === seen.current) return;
+    seen.current = revision.data;
+    void queryClient.invalidateQueries(undefined, { cancelRefetch: false });
+  }, [revision.data, queryClient]);
+
+  return (
+    <CatalogContext value={catalog}>
+      <Header />
+      <main className="mx-auto max-w-[1560px] space-y-4 px-4 pb-8">
+        <ScopeBar />
+        {revision.error && <Failure message={`This page may be out of date. ${revision.error.message}`} />}
+        {children}
+      </main>
+    </CatalogContext>
+  );
+}
+
+function Header() {
+  const { catalog, href } = useScope();
+  const navigate = useNavigate();
+  const current = usePath().split("/")[3] ?? "";
+  useKey("/", () => {
+    const search = document.querySelector<HTMLElement>("input[type=search]");
+    if (search) search.focus();
+    else navigate(`${href("states")}#search`);
+  });
+
+  return (
+    <TopBar>
+      <span aria-hidden="true" className="text-line-strong max-sm:hidden">
+        /
+      </span>
+      <h1 className="max-w-[32ch] min-w-0 truncate font-medium max-sm:flex-1 max-sm:basis-0" title={catalog.name}>
+        {visible(catalog.name)}
+      </h1>
+      {catalog.simulated && <SimulatedBadge />}
+      <nav aria-label="Views" className="flex h-11 max-w-full overflow-x-auto max-md:order-last max-md:w-full md:ml-3">
+        {VIEWS.filter((view) => view.shownFor?.(catalog) ?? true).map(({ path, title, within }) => (
+          <Link
+            key={path}
+            href={href(path)}
+            aria-current={path === current || within?.includes(current) ? "page" : undefined}
+            className="flex items-center border-y-2 border-transparent px-3 text-muted -outline-offset-2 hover:text-ink aria-[current]:border-b-ink aria-[current]:font-medium aria-[current]:text-ink"
+          >
+            {title}
+          </Link>
+        ))}
+      </nav>
+    </TopBar>
+  );
+}

@@ -1,0 +1,41 @@
+import { useQueryStates } from "nuqs";
+import { createContext, use, useMemo } from "react";
+import type { Catalog, OutcomeChoice } from "@/server/analysis/catalog";
+import type { Scope } from "@/server/analysis/scope";
+import { type LinkParams, scopeParams, studyHref } from "./hrefs";
+
+export const CatalogContext = createContext<Catalog | null>(null);
+
+/** The study in view, with the outcome and filter that the URL holds. */
+export function useScope() {
+  const catalog = use(CatalogContext);
+  const [params, setScope] = useQueryStates(scopeParams);
+  if (!catalog) throw new Error("useScope needs a StudyShell around it.");
+
+  return useMemo(() => {
+    const id = params.outcome ?? catalog.defaultOutcome;
+    const outcome: OutcomeChoice = catalog.outcomes.find((choice) => choice.id === id) ?? {
+      id,
+      name: id.split("@")[0] ?? id,
+      title: id,
+    };
+    const scope: Scope = { study: catalog.name, outcome: id, where: params.where };
+    return {
+      catalog,
+      outcome,
+      /** The input that procedures take. */
+      scope,
+      setScope,
+      filterText: params.where.map(conditionText).join(", "),
+      /** A link to a view that keeps the outcome and filter. Its `where` replaces the filter on the same factors. */
+      href(view: string, { where = [], ...rest }: LinkParams = {}): string {
+        const kept = params.where.filter(({ factor }) => !where.some((given) => given.factor === factor));
+        return studyHref(catalog.name, view, { outcome: params.outcome, where: [...kept, ...where], ...rest });
+      },
+    };
+  }, [catalog, params, setScope]);
+}
+
+export function conditionText({ factor, value }: Scope["where"][number]): string {
+  return value === null ? `no ${factor}` : `${factor} = ${value}`;
+}

@@ -1,0 +1,104 @@
+import type { ReactNode } from "react";
+import type { Estimate } from "@/server/analysis/estimate";
+import { type Format, fixed2, plural, range } from "./format";
+import { Link } from "./link";
+import { Badge } from "./notices";
+import { Help } from "./popover";
+
+type Props = {
+  estimate: Estimate;
+  format?: Format;
+  /** The transcripts behind the number. */
+  href?: string;
+  /** What n counts. */
+  unit?: string;
+};
+
+export function intervalText({ low, high }: Pick<Estimate, "low" | "high">, format: Format = fixed2): string {
+  return low === null || high === null ? "no interval" : range({ low, high }, format);
+}
+
+function Value({ text, href }: { text: string; href?: string }) {
+  return href ? (
+    <Link href={href} className="link">
+      {text}
+    </Link>
+  ) : (
+    text
+  );
+}
+
+function Thin() {
+  return (
+    <Badge tone="caution" title="Fewer than 10 independent units: the interval is rough.">
+      thin
+    </Badge>
+  );
+}
+
+/** A figure in a table or a sentence: value, interval and n, or why there is none. */
+export function EstimateText({ estimate, format = fixed2, href, unit = "state" }: Props) {
+  const { value, n, reason, note, thin } = estimate;
+  const remarks = [reason, note].filter(Boolean).join(" ");
+  return (
+    <span className="inline-flex flex-wrap items-baseline gap-x-1.5 tabular-nums">
+      {value === null ? (
+        <span className="text-muted">undefined</span>
+      ) : (
+        <>
+          <span className="font-medium">
+            <Value text={format(value)} href={href} />
+          </span>
+          <span className="text-xs whitespace-nowrap text-muted" title={`95% interval, from ${plural(n, unit)}`}>
+            {intervalText(estimate, format)} · n&nbsp;{n.toLocaleString("en")}
+          </span>
+          {thin && <Thin />}
+        </>
+      )}
+      {remarks && (
+        <span className="self-center">
+          <Help about="this figure">{remarks}</Help>
+        </span>
+      )}
+    </span>
+  );
+}
+
+/** A headline figure. */
+export function EstimateTile({
+  title,
+  help,
+  estimate,
+  format = fixed2,
+  href,
+  unit = "state",
+  children,
+}: Props & { title: string; help?: ReactNode; children?: ReactNode }) {
+  const { value, n, reason, note, thin } = estimate;
+  return (
+    <section aria-label={title} className="min-w-0 rounded-lg border bg-surface px-4 py-3">
+      <div className="flex items-center gap-1.5 text-[13px] text-muted">
+        {title}
+        {help && <Help about={title}>{help}</Help>}
+      </div>
+      <p className="mt-0.5 text-2xl font-semibold tracking-tight tabular-nums">
+        {value === null ? (
+          <span className="text-lg font-normal text-muted">Undefined</span>
+        ) : (
+          <Value text={format(value)} href={href} />
+        )}
+      </p>
+      <div className="mt-0.5 space-y-0.5 text-xs text-muted tabular-nums">
+        {value !== null && (
+          <p>
+            {estimate.low !== null && "95%: "}
+            {intervalText(estimate, format)} · {plural(n, unit)} {thin && <Thin />}
+          </p>
+        )}
+        {reason && <p>{reason}</p>}
+        {note && <p>{note}</p>}
+        {children}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,26 @@
+// A fixed locale: the server and the browser must write the same text.
+
+export type Format = (value: number) => string;
+
+const minus = (text: string) => (/^-[0.]+$/.test(text) ? text.slice(1) : text.replace("-", "−"));
+
+export const count: Format = (value) => value.toLocaleString("en");
+export const fixed2: Format = (value) => minus(value.toFixed(2));
+export const fixed3: Format = (value) => minus(value.toFixed(3));
+export const percent: Format = (value) => `${minus((100 * value).toFixed(1))}%`;
+
+/** Four significant digits at most, for values of unknown scale such as scores. */
+export const compact: Format = (value) => minus(String(Number(value.toPrecision(4))));
+
+export const signed =
+  (format: Format): Format =>
+  (value) =>
+    value > 0 ? `+${format(value)}` : format(value);
+
+export function plural(amount: number, one: string, many = `${one}s`): string {
+  return `${count(amount)} ${amount === 1 ? one : many}`;
+}
+
+export function range({ low, high }: { low: number; high: number }, format: Format = fixed2): string {
+  return `${format(low)} to ${format(high)}`;
+}
