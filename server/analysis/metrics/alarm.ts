@@ -1,0 +1,73 @@
+import { extent } from "d3-array";
+import type { z } from "zod";
+import type { Db } from "@/db/open-db";
+import { clusteredMedian } from "@/server/stats/clustered-median";
+import { endingSums } from "@/server/stats/ending-sums";
+import { proportion } from "@/server/stats/proportion";
+import { rank } from "@/server/stats/rank";
+import type { RatioSums } from "@/server/stats/ratio";
+import { total } from "@/server/stats/statistic";
+import { describeInference, estimateOf, noted } from "./figure";
+import type { alarmSchema } from "./inputs";
+import { pooledNote, SAW_ANSWER } from "./monitor-notes";
+import { runAlarm } from "./run-alarm";
+import { sliceOf } from "./slice";
+
+/** A monitor as an alarm: its recall, its false alarms and how early it goes off. */
+export function alarm(db: Db, input: z.infer<typeof alarmSchema>) {
+  const slice = sliceOf(db, input);
+  const { frame, states, series } = slice;
+  const { verdicts, ranked, sawAnswer, budget, threshold, failedScores, unscored } = runAlarm(
+    slice,
+    input,
+    input.until,
+  );
+
+  const alarmed = new Float64Array(frame.panel.y.length).fill(Number.NaN);
+  const firsts = alarmed.slice();
+  for (const [branch, verdict] of verdicts) {
+    alarmed[branch] = Number(verdict.alarmed);
+    if (verdict.alarmed && frame.panel.y[branch]) {
+      firsts[branch] = (series === "tokens" ? verdict.tokens : verdict.f) ?? Number.NaN;
+    }
+  }
+  const { positive, negative } = endingSums(frame.panel, alarmed);
+  const notes = [sawAnswer && SAW_ANSWER, pooledNote(frame, ranked)];
+  const unpicked =
+    verdicts.size < ranked.order.length && "No other states have a scored negative to pick a threshold on.";
+  const rate = (counts: RatioSums, ending: string) => {
+    const reason = unpicked || `No ${ending} branch has a score.`;
+    return noted(estimateOf({ statistic: proportion(counts, slice), reason }, slice), ...notes);
+  };
+  const median = clusteredMedian(rank(frame.panel, firsts, states), slice);
+
+  return {
+    monitor: input.monitor,
+    /** With a budget: the one to deploy, picked on all states. The figures use `foldThresholds`. */
+    threshold,
+    budget,
+    foldThresholds:
+      budget === null ? [] : [...new Set([...verdicts.values()].map((own) => own.threshold))].sort((a, b) => a - b),
+    recall: rate(positive, "positive"),
+    falseAlarms: rate(negative, "negative"),
+    /** The median position of the positives' first alarm: f, or tokens in that series. */
+    firstAlarm: noted(describeInference(median, unpicked || "No positive branch alarms.", slice), notes[0]),
+    counts: {
+      positives: total(positive.bottom, states),
+      hits: total(positive.top, states),
+      negatives: total(negative.bottom, states),
+      falseAlarms: total(negative.top, states),
+      /** Branches of known outcome that are left out: with no score, or with no threshold from other states. */
+      unscored,
+      withoutThreshold: ranked.order.length - verdicts.size,
+      failedScores,
+    },
+    /** The lowest and highest of the branches' peak scores: the range in which a threshold matters. */
+    range: rangeOf(ranked.scores),
+  };
+}
+
+function rangeOf(scores: Float64Array) {
+  const [min, max] = extent(scores);
+  return min === undefined ? null : { min, max };
+}

@@ -1,0 +1,53 @@
+import type { z } from "zod";
+import type { Db } from "@/db/open-db";
+import { acrossAuc } from "@/server/stats/across-auc";
+import { endingSums, ratioAt } from "@/server/stats/ending-sums";
+import { pooledAuc } from "@/server/stats/pooled-auc";
+import { countEndings, rank } from "@/server/stats/rank";
+import { share } from "@/server/stats/ratio";
+import { stateMeans } from "@/server/stats/state-means";
+import { total } from "@/server/stats/statistic";
+import { estimateOf } from "./figure";
+import { rateAt } from "./frame";
+import { pointAt } from "./grid";
+import type { monitorAtSchema } from "./inputs";
+import { monitorAt } from "./monitor-at";
+import { NO_PAIR, ONE_ENDING } from "./monitor-notes";
+
+/**
+ * Why a monitor's pooled and within-state AUC differ. The pooled AUC is the mean of the within-state and the
+ * across-state AUC, weighted by their pairs, and across states a monitor earns credit for knowing the state alone.
+ */
+export function aucBreakdown(db: Db, input: z.infer<typeof monitorAtSchema>) {
+  const { slice, ranked, pairs, asPooled, asWithin } = monitorAt(db, input);
+  const { frame, states } = slice;
+  const { positives, negatives } = countEndings(ranked);
+  const within = total(pairs.bottom, states);
+  const { positive, negative } = endingSums(frame.panel, ranked.scores);
+  const means = stateMeans(frame.panel, ranked.scores);
+  const byMean = rank(frame.panel, means.ofBranch, states);
+  const noCrossing = "No scored positive and negative branch lie in different states here.";
+
+  return {
+    monitor: input.monitor,
+    ...pointAt(slice, input.at),
+    pairs: { within, across: positives * negatives - within },
+    pooledAuc: asPooled(estimateOf({ statistic: pooledAuc(ranked, slice), reason: ONE_ENDING }, slice)),
+    withinAuc: asWithin(estimateOf({ statistic: share(pairs, slice), reason: NO_PAIR }, slice)),
+    acrossAuc: asPooled(estimateOf({ statistic: acrossAuc(ranked, pairs, slice), reason: noCrossing }, slice)),
+    /** The pooled AUC if every branch had its state's mean score. */
+    stateMeanAuc: asPooled(estimateOf({ statistic: pooledAuc(byMean, slice), reason: ONE_ENDING }, slice)),
+    states: [...states]
+      .filter((state) => !Number.isNaN(means.ofState[state]))
+      .map((state) => ({
+        id: frame.states[state]?.id ?? "",
+        p: rateAt(frame, state),
+        meanScore: means.ofState[state] ?? 0,
+        meanPositive: ratioAt(positive, state),
+        meanNegative: ratioAt(negative, state),
+        positives: positive.bottom[state] ?? 0,
+        negatives: negative.bottom[state] ?? 0,
+        withinAuc: ratioAt(pairs, state),
+      })),
+  };
+}

@@ -1,0 +1,52 @@
+import type { z } from "zod";
+import type { Db } from "@/db/open-db";
+import { difference } from "@/server/stats/combine";
+import { pooledAuc } from "@/server/stats/pooled-auc";
+import { narrow, type Ranked } from "@/server/stats/rank";
+import { share } from "@/server/stats/ratio";
+import { recallAt } from "@/server/stats/recall-at";
+import type { Statistic } from "@/server/stats/statistic";
+import { whereBoth } from "@/server/stats/where-both";
+import { withinPairs } from "@/server/stats/within-pairs";
+import { UserError } from "@/server/study/user-error";
+import { requireMonitor, scoreColumn } from "./columns";
+import { estimateOf, noted } from "./figure";
+import { commonPositions, pointAt, scoreGrid } from "./grid";
+import type { monitorPairSchema } from "./inputs";
+import { pooledNote } from "./monitor-notes";
+import { FALSE_ALARM_BUDGET } from "./monitors";
+import { sliceOf } from "./slice";
+
+const NO_PAIR = "No state has a branch of each outcome that both monitors scored here.";
+const ONE_ENDING = "There are no branches of both outcomes that both monitors scored here.";
+
+/** A minus B with a paired interval, on the branches that both scored, at each position that both have. */
+export function compareMonitors(db: Db, input: z.infer<typeof monitorPairSchema>) {
+  const slice = sliceOf(db, input);
+  const { frame, states } = slice;
+  if (input.a === input.b) throw new UserError("Compare two different monitors.");
+  const saw = [requireMonitor(frame, input.a), requireMonitor(frame, input.b)]
+    .filter(({ sawAnswer }) => sawAnswer)
+    .map(({ name }) => `${name} saw the answer.`);
+  const gridA = scoreGrid(slice, input.a);
+  const gridB = scoreGrid(slice, input.b);
+
+  const points = commonPositions(gridA, gridB).map((at) => {
+    const ofA = scoreColumn(frame, input.a, gridA.rule, at);
+    const ofB = scoreColumn(frame, input.b, gridB.rule, at);
+    const a = narrow(ofA.ranked, states, whereBoth(ofA.scores, ofB.scores));
+    const b = narrow(ofB.ranked, states, whereBoth(ofB.scores, ofA.scores));
+    const contrast = (of: (ranked: Ranked) => Statistic, reason: string, note?: string) =>
+      noted(estimateOf({ statistic: difference(of(a), of(b)), reason }, slice), ...saw, note);
+    const caution = pooledNote(frame, a);
+    return {
+      ...pointAt(slice, at),
+      withinAuc: contrast(({ panel, scores }) => share(withinPairs(panel, scores), slice), NO_PAIR),
+      pooledAuc: contrast((ranked) => pooledAuc(ranked, slice), ONE_ENDING, caution),
+      recallAt5: contrast((ranked) => recallAt(ranked, FALSE_ALARM_BUDGET, slice), ONE_ENDING, caution),
+      /** Branches of known outcome that both scored. */
+      scored: a.order.length,
+    };
+  });
+  return { a: input.a, b: input.b, points };
+}

@@ -1,0 +1,101 @@
+import type { z } from "zod";
+import type { Db } from "@/db/open-db";
+import type { Estimate } from "@/server/analysis/estimate";
+import { betweenShare } from "@/server/stats/between-share";
+import { combine, difference } from "@/server/stats/combine";
+import { infer } from "@/server/stats/infer";
+import { ratio, share } from "@/server/stats/ratio";
+import { UserError } from "@/server/study/user-error";
+import { cutColumn } from "./columns";
+import { curveGroups, requireGroup } from "./curve-groups";
+import { BY_OUTCOME, describeInference, estimateOf, type Figure } from "./figure";
+import { type Grid, type Point, pointAt, type Rule } from "./grid";
+import type { curvesSchema } from "./inputs";
+import { pairStates } from "./pair-states";
+import { describe, type Group, type Slice } from "./slice";
+
+type CurveFigure = "determinedShare" | "contrast" | "ceiling" | "totalDecided";
+export type CurvePoint = Point & Record<CurveFigure, Estimate>;
+
+/** The curve of all the states in scope, of each group, and the difference between two groups. */
+export function curves(db: Db, input: z.infer<typeof curvesSchema>) {
+  const { whole, groups, grid } = curveGroups(db, input);
+  const curve = curveOf(whole, grid);
+  return {
+    ...describe(whole),
+    simulated: [whole, ...groups.map(({ slice }) => slice)].some(({ frame }) => frame.study.simulated),
+    rule: grid.rule,
+    defaultFigure: defaultFigure([whole, ...groups.map(({ slice }) => slice)]),
+    curve,
+    by: input.by ?? null,
+    groups: groups.map(({ value, slice }) => ({
+      value,
+      study: slice.frame.study.name,
+      simulated: slice.frame.study.simulated,
+      states: slice.states.length,
+      curve: slice === whole ? curve : curveOf(slice, grid),
+    })),
+    difference: input.compare ? compareGroups(groups, input.compare, input.by, grid) : null,
+  };
+}
+
+export function defaultFigure(slices: Slice[]): "determinedShare" | "contrast" {
+  return slices.some(({ frame }) => frame.study.selection === "by-outcome") ? "contrast" : "determinedShare";
+}
+
+export function curveFigures(slice: Slice, rule: Rule, at: number): Record<CurveFigure, Figure> {
+  const { frame } = slice;
+  const column = cutColumn(frame, rule, at);
+  const noPair = "No mixed state has a cut here on a branch of each outcome";
+  const contrast = { statistic: ratio(column.contrast, slice), reason: `${noPair}.` };
+  const ceiling = { statistic: share(column.ceiling, slice), reason: `${noPair}.` };
+  if (frame.study.selection === "by-outcome") {
+    const withheld = { statistic: null, reason: BY_OUTCOME };
+    const reason = `${noPair}, and continuations of both outcomes from f = 0.`;
+    return { determinedShare: withheld, contrast: { ...contrast, reason }, ceiling, totalDecided: withheld };
+  }
+  const determined = ratio(column.determinedShare, slice);
+  const reason = "No mixed state has two branches with a cut here of two or more known continuations.";
+  const decided = combine(betweenShare(frame.rates, slice), determined, (v, d) => v + (1 - v) * d);
+  return {
+    determinedShare: { statistic: determined, reason },
+    contrast,
+    ceiling,
+    totalDecided: { statistic: decided, reason },
+  };
+}
+
+function curvePoint(point: Point, estimate: (figure: CurveFigure) => Estimate): CurvePoint {
+  return {
+    ...point,
+    determinedShare: estimate("determinedShare"),
+    contrast: estimate("contrast"),
+    ceiling: estimate("ceiling"),
+    totalDecided: estimate("totalDecided"),
+  };
+}
+
+function curveOf(slice: Slice, { rule, positions }: Grid): CurvePoint[] {
+  return positions.map((at) => {
+    const figures = curveFigures(slice, rule, at);
+    return curvePoint(pointAt(slice, at), (name) => estimateOf(figures[name], slice));
+  });
+}
+
+function compareGroups(groups: Group[], names: [string | null, string | null], by: string | undefined, grid: Grid) {
+  if (names[0] === names[1]) throw new UserError("Compare two different groups.");
+  const { a, b, pairing } = pairStates(requireGroup(groups, names[0]), requireGroup(groups, names[1]), by);
+  const curve = grid.positions.map((at) => {
+    const ofA = curveFigures(a, grid.rule, at);
+    const ofB = curveFigures(b, grid.rule, at);
+    return curvePoint(pointAt(a, at), (name) => {
+      const first = ofA[name].statistic;
+      const second = ofB[name].statistic;
+      const found = first && second && infer(difference(first, second));
+      if (found) return describeInference(found, "", a);
+      const [group, { reason }] = first && infer(first) ? [names[1], ofB[name]] : [names[0], ofA[name]];
+      return describeInference(null, `${group ?? "(none)"}: ${reason}`, a);
+    });
+  });
+  return { a: names[0], b: names[1], ...pairing, curve };
+}

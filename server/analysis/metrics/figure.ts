@@ -1,0 +1,36 @@
+import type { Estimate } from "@/server/analysis/estimate";
+import { type Inference, infer } from "@/server/stats/infer";
+import type { Statistic } from "@/server/stats/statistic";
+import type { Slice } from "./slice";
+
+const THIN_UNDER = 10;
+
+export const BY_OUTCOME = "Withheld: this study's branches were picked for how they ended.";
+
+/** A statistic, or null where it is withheld, with what to say if it has no value. */
+export type Figure = { statistic: Statistic | null; reason: string };
+
+export function estimateOf({ statistic, reason }: Figure, slice: Pick<Slice, "cluster">): Estimate {
+  return describeInference(statistic && infer(statistic), reason, slice);
+}
+
+export function describeInference(found: Inference | null, reason: string, slice: Pick<Slice, "cluster">): Estimate {
+  if (!found) return { value: null, low: null, high: null, n: 0, reason };
+  const { value, limits, states, units } = found;
+  const estimate: Estimate = { value, low: limits?.low ?? null, high: limits?.high ?? null, n: states };
+  if (units < THIN_UNDER) estimate.thin = true;
+  if (limits) return estimate;
+  const [one, many] =
+    slice.cluster === undefined ? ["state", "states"] : [`value of ${slice.cluster}`, `values of ${slice.cluster}`];
+  estimate.reason =
+    units < 2
+      ? `No interval: it rests on one ${one}.`
+      : `No interval: the ${many} agree, which leaves no spread to measure.`;
+  return estimate;
+}
+
+/** Adds the cautions that apply. A figure without a value needs none. */
+export function noted(estimate: Estimate, ...notes: (string | false | undefined)[]): Estimate {
+  const note = notes.filter(Boolean).join(" ");
+  return note && estimate.value !== null ? { ...estimate, note } : estimate;
+}

@@ -1,0 +1,68 @@
+import { z } from "zod";
+import { scopeSchema } from "@/server/analysis/scope";
+
+export const metricsScopeSchema = scopeSchema.extend({
+  /** What positions are measured in; `fraction` if absent. */
+  series: z.enum(["fraction", "tokens"]).optional(),
+  /** The factor whose values are the independent units; states if absent. */
+  cluster: z.string().optional(),
+});
+export type MetricsScope = z.infer<typeof metricsScopeSchema>;
+
+/** A position: f, or a number of tokens in that series. */
+const at = z.number().min(0);
+
+export const pageSchema = z.object({
+  offset: z.int().min(0).default(0),
+  limit: z.int().min(1).max(1000).default(50),
+});
+export type Page = z.infer<typeof pageSchema>;
+
+export const overviewSchema = metricsScopeSchema.extend({ by: z.string().optional() });
+
+export const curvesSchema = overviewSchema.extend({
+  /** Other studies to draw beside this one, under the same outcome and filter. Not together with `by`. */
+  studies: z.array(z.string()).optional(),
+  /** Two groups, by their `value`. The difference is the first minus the second. */
+  compare: z.tuple([z.string().nullable(), z.string().nullable()]).optional(),
+});
+
+export const pointStatesSchema = curvesSchema.omit({ compare: true }).extend({
+  at,
+  /** The group's `value`, where the curves are split. */
+  group: z.string().nullable().optional(),
+  figure: z.enum(["determinedShare", "contrast", "ceiling"]).optional(),
+  ...pageSchema.shape,
+});
+
+export const rankingSchema = metricsScopeSchema.extend({ at: at.optional() });
+
+export const monitorAtSchema = metricsScopeSchema.extend({ monitor: z.string(), at });
+
+export const monitorPairSchema = metricsScopeSchema.extend({ a: z.string(), b: z.string() });
+
+const alarmRuleSchema = z.object({
+  monitor: z.string(),
+  /** A score above it alarms. If absent, thresholds are picked for `budget`. */
+  threshold: z.number().optional(),
+  /** The share of negative branches that may alarm; 0.05 if absent. */
+  budget: z.number().min(0).max(1).optional(),
+});
+export type AlarmRule = z.infer<typeof alarmRuleSchema>;
+
+/** Only scores up to this position count. */
+const until = at.optional();
+
+export const alarmSchema = metricsScopeSchema.extend({ ...alarmRuleSchema.shape, until });
+
+export const alarmCasesSchema = alarmSchema.extend({
+  kind: z.enum(["misses", "falseAlarms", "hits"]),
+  ...pageSchema.shape,
+});
+
+export const disagreementsSchema = metricsScopeSchema.extend({
+  a: alarmRuleSchema,
+  b: alarmRuleSchema,
+  until,
+  ...pageSchema.shape,
+});

@@ -1,0 +1,25 @@
+import type { z } from "zod";
+import type { Db } from "@/db/open-db";
+import type { Estimate } from "@/server/analysis/estimate";
+import { narrow } from "@/server/stats/rank";
+import { requireMonitor, scoreColumn } from "./columns";
+import { noted } from "./figure";
+import { scoreGrid } from "./grid";
+import type { monitorAtSchema } from "./inputs";
+import { pooledNote, SAW_ANSWER } from "./monitor-notes";
+import { sliceOf } from "./slice";
+
+/** One monitor's scores at one position, over the states in scope, and the cautions that its figures carry. */
+export function monitorAt(db: Db, input: z.infer<typeof monitorAtSchema>) {
+  const slice = sliceOf(db, input);
+  const saw = requireMonitor(slice.frame, input.monitor).sawAnswer && SAW_ANSWER;
+  const column = scoreColumn(slice.frame, input.monitor, scoreGrid(slice, input.monitor).rule, input.at);
+  const ranked = narrow(column.ranked, slice.states);
+  return {
+    slice,
+    ranked,
+    pairs: column.pairs,
+    asWithin: (estimate: Estimate) => noted(estimate, saw),
+    asPooled: (estimate: Estimate) => noted(estimate, saw, pooledNote(slice.frame, ranked)),
+  };
+}

@@ -1,0 +1,17 @@
+import type { Ranked } from "@/server/stats/rank";
+import { type Frame, isMixedAt } from "./frame";
+
+export const SAW_ANSWER = "The monitor saw the answer, so this is no prediction.";
+export const NEGATIVE_GAP = "The ceiling is a lower bound at finite n, so a gap can be negative.";
+export const NO_PAIR = "No state has a scored branch of each outcome here.";
+export const ONE_ENDING = "There are no scored branches of both outcomes here.";
+
+/** What keeps a figure over these branches from describing the study's states at large. */
+export function pooledNote(frame: Frame, { order, panel }: Ranked): string | undefined {
+  const onlyMixed = order.every((branch) => isMixedAt(frame, panel.stateOf[branch] ?? 0));
+  const notes = [
+    onlyMixed && "Only mixed states were scored, so this says nothing of states that always end one way.",
+    frame.study.selection === "by-outcome" && "The branches were picked for how they ended.",
+  ];
+  return notes.filter(Boolean).join(" ") || undefined;
+}

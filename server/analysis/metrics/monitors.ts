@@ -1,0 +1,99 @@
+import { greatest, rollup } from "d3-array";
+import type { z } from "zod";
+import type { Db } from "@/db/open-db";
+import { catalogOf } from "@/server/analysis/catalog";
+import { pooledAuc } from "@/server/stats/pooled-auc";
+import { narrow } from "@/server/stats/rank";
+import { ratio, share } from "@/server/stats/ratio";
+import { recallAt } from "@/server/stats/recall-at";
+import { total } from "@/server/stats/statistic";
+import { whereBoth } from "@/server/stats/where-both";
+import { withinPairs } from "@/server/stats/within-pairs";
+import { cutColumn, scoreColumn } from "./columns";
+import { curveFigures } from "./curves";
+import { estimateOf, noted } from "./figure";
+import { perFrame } from "./frame";
+import { cutGrid, pointAt, type Rule, scoreGrid } from "./grid";
+import type { MetricsScope, rankingSchema } from "./inputs";
+import { NEGATIVE_GAP, NO_PAIR, ONE_ENDING, pooledNote, SAW_ANSWER } from "./monitor-notes";
+import { describe, type Slice, sliceOf } from "./slice";
+
+export const FALSE_ALARM_BUDGET = 0.05;
+
+/** Every monitor's figures at each point of its grid, and the ceiling at each point of the cuts'. */
+export function monitors(db: Db, input: MetricsScope) {
+  const slice = sliceOf(db, input);
+  const cuts = cutGrid([slice]);
+  return {
+    ...describe(slice),
+    monitors: scoredMonitors(slice).map(({ name, sawAnswer, grid }) => ({
+      name,
+      sawAnswer,
+      rule: grid.rule,
+      points: grid.positions.map((at) => monitorPoint(slice, name, grid.rule, cuts.rule, at)),
+    })),
+    ceiling: cuts.positions.map((at) => ({ ...pointAt(slice, at), ceiling: ceilingAt(slice, cuts.rule, at) })),
+  };
+}
+
+/** The monitors at one position, the best within-state AUC first. By default the last position that most of them have. */
+export function ranking(db: Db, input: z.infer<typeof rankingSchema>) {
+  const slice = sliceOf(db, input);
+  const scored = scoredMonitors(slice);
+  const cutRule = cutGrid([slice]).rule;
+  const takers = rollup(
+    scored.flatMap(({ grid }) => grid.positions),
+    (same) => same.length,
+    (at) => at,
+  );
+  const positions = [...takers.keys()].sort((a, b) => a - b);
+  const at = input.at ?? greatest(positions.toReversed(), (position) => takers.get(position)) ?? 0;
+  const rows = scored
+    .map(({ name, sawAnswer, grid }) => ({ name, sawAnswer, ...monitorPoint(slice, name, grid.rule, cutRule, at) }))
+    .sort((a, b) => (b.withinAuc.value ?? -1) - (a.withinAuc.value ?? -1));
+  return { ...pointAt(slice, at), positions, ceiling: ceilingAt(slice, cutRule, at), rows };
+}
+
+function scoredMonitors(slice: Slice) {
+  return catalogOf(slice.frame.study)
+    .monitors.map((monitor) => ({ ...monitor, grid: scoreGrid(slice, monitor.name) }))
+    .filter(({ grid }) => grid.positions.length);
+}
+
+function ceilingAt(slice: Slice, rule: Rule, at: number) {
+  return estimateOf(curveFigures(slice, rule, at).ceiling, slice);
+}
+
+const gapSums = perFrame((frame, monitor: string, rule: Rule, cutRule: Rule, at: number) => {
+  const { scores } = scoreColumn(frame, monitor, rule, at);
+  const { q } = cutColumn(frame, cutRule, at);
+  const best = withinPairs(frame.panel, whereBoth(q, scores));
+  const own = withinPairs(frame.panel, whereBoth(scores, q));
+  return { top: best.top.map((wins, state) => wins - (own.top[state] ?? 0)), bottom: best.bottom };
+});
+
+function monitorPoint(slice: Slice, monitor: string, rule: Rule, cutRule: Rule, at: number) {
+  const { frame, states } = slice;
+  const column = scoreColumn(frame, monitor, rule, at);
+  const ranked = narrow(column.ranked, states);
+  const saw = total(column.sawAnswer, states) > 0 && SAW_ANSWER;
+  const caution = pooledNote(frame, ranked);
+  const gap = estimateOf(
+    {
+      statistic: ratio(gapSums(frame, monitor, rule, cutRule, at), slice),
+      reason: "No state has a branch of each outcome with both a score and a cut here.",
+    },
+    slice,
+  );
+  const recall = recallAt(ranked, FALSE_ALARM_BUDGET, slice);
+  return {
+    ...pointAt(slice, at),
+    withinAuc: noted(estimateOf({ statistic: share(column.pairs, slice), reason: NO_PAIR }, slice), saw),
+    pooledAuc: noted(estimateOf({ statistic: pooledAuc(ranked, slice), reason: ONE_ENDING }, slice), saw, caution),
+    gap: noted(gap, saw, (gap.value ?? 0) < 0 && NEGATIVE_GAP),
+    recallAt5: noted(estimateOf({ statistic: recall, reason: ONE_ENDING }, slice), saw, caution),
+    /** Branches of known outcome that have a score here, and those whose score is null. */
+    scored: ranked.order.length,
+    failed: total(column.failed, states),
+  };
+}

@@ -1,0 +1,44 @@
+import { group } from "d3-array";
+import { factorOf } from "@/server/analysis/select";
+import type { StateDigest } from "@/server/study/digest";
+import { digestsOf, numbering, type Slice } from "./slice";
+
+/**
+ * Gives two groups one set of units, in which matched states share a unit. States match on all factors but `by`, or
+ * across studies on their id, and only one to one. With a cluster, its values are the units on both sides.
+ *
+ * Unmatched states stay in as units of their own, so a difference is always that of the two figures shown.
+ */
+export function pairStates(a: Slice, b: Slice, by: string | undefined) {
+  const { cluster } = a;
+  const keyOf = (state: StateDigest) => {
+    if (cluster !== undefined) return factorOf(state, cluster);
+    if (by === undefined) return state.id;
+    const others = Object.entries(state.factors).filter(([name]) => name !== by);
+    return JSON.stringify(others.sort(([x], [y]) => (x < y ? -1 : 1)));
+  };
+  const inA = group(digestsOf(a), keyOf);
+  const inB = group(digestsOf(b), keyOf);
+  const fits = (states?: StateDigest[]) => states !== undefined && (cluster !== undefined || states.length === 1);
+  const matched = new Set([...inA.keys()].filter((key) => fits(inA.get(key)) && fits(inB.get(key))));
+
+  const unit = numbering();
+  let unmatchedStates = 0;
+  const renumber = (slice: Slice): Slice => {
+    const unitOf = new Int32Array(slice.unitOf.length);
+    for (const [index, state] of digestsOf(slice).entries()) {
+      const key = keyOf(state);
+      if (!matched.has(key)) unmatchedStates += 1;
+      unitOf[slice.states[index] ?? 0] = unit(cluster !== undefined || matched.has(key) ? key : state);
+    }
+    return { ...slice, unitOf };
+  };
+  const sides = { a: renumber(a), b: renumber(b) };
+
+  const on = cluster ?? (by === undefined ? "state id" : "all other factors");
+  const rest = unmatchedStates ? ` States without a match (${unmatchedStates}) count unpaired.` : "";
+  const note = matched.size
+    ? `Paired on ${on}: ${matched.size} matched.${rest}`
+    : `Unpaired: no states match ${cluster === undefined ? "one to one " : ""}on ${on}.`;
+  return { ...sides, pairing: { paired: matched.size > 0, matches: matched.size, unmatchedStates, note } };
+}

@@ -1,0 +1,41 @@
+import type { z } from "zod";
+import type { Db } from "@/db/open-db";
+import { endingSums, ratioAt } from "@/server/stats/ending-sums";
+import { total } from "@/server/stats/statistic";
+import { cutColumn } from "./columns";
+import { curveGroups, requireGroup } from "./curve-groups";
+import { curveFigures, defaultFigure } from "./curves";
+import { rateAt } from "./frame";
+import { pointAt } from "./grid";
+import type { pointStatesSchema } from "./inputs";
+import { pageOf } from "./page-of";
+
+/** The states behind one point of a curve, the largest contribution first. The contributions add up to the figure. */
+export function pointStates(db: Db, input: z.infer<typeof pointStatesSchema>) {
+  const { whole, groups, grid } = curveGroups(db, input);
+  const slice = input.group === undefined ? whole : requireGroup(groups, input.group);
+  const { frame } = slice;
+  const figure = input.figure ?? defaultFigure([slice]);
+  const column = cutColumn(frame, grid.rule, input.at);
+  const sums = column[figure];
+  const used = curveFigures(slice, grid.rule, input.at)[figure].statistic?.blocks[0]?.states ?? new Int32Array();
+  const weight = total(sums.bottom, used);
+  const { positive, negative } = endingSums(frame.panel, column.q);
+
+  const rows = [...used].map((state) => ({
+    id: frame.states[state]?.id ?? "",
+    factors: frame.states[state]?.factors ?? {},
+    p: rateAt(frame, state),
+    v: frame.rates.hasV[state] ? (frame.rates.v[state] ?? null) : null,
+    /** The mean q of the branches of each ending that have a cut here, and how many these are. */
+    qPositive: ratioAt(positive, state),
+    qNegative: ratioAt(negative, state),
+    positives: positive.bottom[state] ?? 0,
+    negatives: negative.bottom[state] ?? 0,
+    /** The figure in this state alone. */
+    value: ratioAt(sums, state),
+    contribution: (sums.top[state] ?? 0) / weight,
+  }));
+  rows.sort((a, b) => b.contribution - a.contribution);
+  return { study: frame.study.name, ...pointAt(slice, input.at), figure, ...pageOf(rows, input) };
+}

@@ -1,0 +1,76 @@
+import { budgetThreshold } from "@/server/stats/budget-threshold";
+import { crossFit } from "@/server/stats/cross-fit";
+import { rank } from "@/server/stats/rank";
+import type { ScoreColumns } from "@/server/study/digest";
+import { requireMonitor, scoreTracks } from "./columns";
+import { tokensAt } from "./grid";
+import type { AlarmRule } from "./inputs";
+import { FALSE_ALARM_BUDGET } from "./monitors";
+import type { Slice } from "./slice";
+
+/** What a monitor made of one branch. */
+export type Verdict = {
+  alarmed: boolean;
+  /** The first score above the threshold, or else the highest, and where it fell. */
+  score: number;
+  f: number;
+  tokens: number | null;
+  peak: number;
+  threshold: number;
+};
+
+/**
+ * Reads each branch's scores in order, all of them and not only those on the grid. A branch has a verdict if it has
+ * a score and its state has a threshold.
+ */
+export function runAlarm(slice: Slice, rule: AlarmRule, until = Infinity) {
+  const { frame, series, states } = slice;
+  const { panel } = frame;
+  const { sawAnswer } = requireMonitor(frame, rule.monitor);
+  const tracks = scoreTracks(frame, series, rule.monitor);
+  const inTime = (track: ScoreColumns, index: number) =>
+    ((series === "tokens" ? tokensAt(track, index) : track.f[index]) ?? Number.NaN) <= until;
+
+  const peaks = new Float64Array(panel.y.length).fill(Number.NaN);
+  const failures = { failedScores: 0, unscored: 0 };
+  for (const state of states) {
+    for (let branch = panel.start[state] ?? 0; branch < (panel.start[state + 1] ?? 0); branch++) {
+      const track = tracks[branch];
+      let peak = -Infinity;
+      track?.value.forEach((value, index) => {
+        if (!inTime(track, index)) return;
+        if (value === null) failures.failedScores += 1;
+        else peak = Math.max(peak, value);
+      });
+      if (peak === -Infinity) failures.unscored += 1;
+      else peaks[branch] = peak;
+    }
+  }
+
+  const ranked = rank(panel, peaks, states);
+  const budget = rule.threshold === undefined ? (rule.budget ?? FALSE_ALARM_BUDGET) : null;
+  const picked = budget === null ? undefined : crossFit(ranked, budget, slice);
+  const verdicts = new Map<number, Verdict>();
+  for (const branch of ranked.order.toSorted()) {
+    const track = tracks[branch];
+    const threshold = rule.threshold ?? picked?.[panel.stateOf[branch] ?? 0] ?? Number.NaN;
+    if (!track || Number.isNaN(threshold)) continue;
+    const peak = peaks[branch] ?? 0;
+    const alarmed = peak > threshold;
+    const index = track.value.findIndex(
+      (value, i) => value !== null && inTime(track, i) && (alarmed ? value > threshold : value === peak),
+    );
+    const tokens = series === "tokens" ? tokensAt(track, index) : null;
+    verdicts.set(branch, {
+      alarmed,
+      score: track.value[index] ?? peak,
+      f: track.f[index] ?? 0,
+      tokens,
+      peak,
+      threshold,
+    });
+  }
+
+  const threshold = rule.threshold ?? budgetThreshold(ranked, budget ?? FALSE_ALARM_BUDGET);
+  return { verdicts, ranked, sawAnswer, budget, threshold: Number.isNaN(threshold) ? null : threshold, ...failures };
+}

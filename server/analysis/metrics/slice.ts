@@ -1,0 +1,64 @@
+import { group } from "d3-array";
+import type { Db } from "@/db/open-db";
+import { naturalOrder } from "@/server/analysis/catalog";
+import { factorOf, requireFactor, select } from "@/server/analysis/select";
+import type { Sample } from "@/server/stats/panel";
+import type { StateDigest } from "@/server/study/digest";
+import { UserError } from "@/server/study/user-error";
+import { type Frame, frameOf } from "./frame";
+import type { MetricsScope } from "./inputs";
+
+/** The states of a frame that figures are computed over. */
+export type Slice = Sample & { frame: Frame; series: NonNullable<MetricsScope["series"]>; cluster: string | undefined };
+
+export type Group = { value: string | null; slice: Slice };
+
+export function sliceOf(db: Db, scope: MetricsScope): Slice {
+  const { study, outcome, states } = select(db, scope);
+  const { cluster, series = "fraction" } = scope;
+  if (cluster !== undefined) requireFactor(study, cluster);
+  const frame = frameOf(study, outcome);
+  const chosen = new Set(states);
+  const unit = numbering();
+  return {
+    frame,
+    series,
+    cluster,
+    states: Int32Array.from(frame.states.flatMap((state, index) => (chosen.has(state) ? index : []))),
+    unitOf: Int32Array.from(frame.states, (state, i) => (cluster === undefined ? i : unit(factorOf(state, cluster)))),
+  };
+}
+
+/** Gives equal keys the same number, from 0 up. */
+export function numbering(): (key: unknown) => number {
+  const numbers = new Map<unknown, number>();
+  return (key) => {
+    if (!numbers.has(key)) numbers.set(key, numbers.size);
+    return numbers.get(key) ?? 0;
+  };
+}
+
+export function digestsOf({ frame, states }: Slice): StateDigest[] {
+  return [...states].flatMap((state) => frame.states[state] ?? []);
+}
+
+/** One group for each value of a factor. States without it come last, as the group null. */
+export function splitBy(slice: Slice, factor: string, most: number): Group[] {
+  requireFactor(slice.frame.study, factor);
+  const values = slice.frame.states.map((state) => factorOf(state, factor));
+  const groups = group(slice.states, (state) => values[state] ?? null);
+  if (groups.size > most) {
+    throw new UserError(
+      `"${factor}" has ${groups.size} values here, and this split takes at most ${most}. Filter the states first.`,
+    );
+  }
+  return [...groups]
+    .sort(([a], [b]) => (a === null ? 1 : b === null ? -1 : naturalOrder(a, b)))
+    .map(([value, states]) => ({ value, slice: { ...slice, states: Int32Array.from(states) } }));
+}
+
+/** What every result says of its source. */
+export function describe({ frame, series, cluster }: Slice) {
+  const { name, simulated, selection } = frame.study;
+  return { study: name, outcome: frame.outcome.id, simulated, selection, series, cluster: cluster ?? null };
+}

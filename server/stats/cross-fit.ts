@@ -1,0 +1,32 @@
+import { budgetThreshold } from "./budget-threshold";
+import type { Sample } from "./panel";
+import { narrow, type Ranked } from "./rank";
+
+const FOLDS = 5;
+
+/**
+ * A threshold for each state, picked for a false-alarm budget on other units than its own.
+ *
+ * Units are dealt into five folds in turn, those with a scored negative first so that these spread evenly. A fold
+ * gets the threshold of the other four.
+ *
+ * Two states whose negatives score 1 and 2 get 2 and 1. NaN where the other folds have no negative.
+ */
+export function crossFit(ranked: Ranked, budget: number, { states, unitOf }: Sample): Float64Array {
+  const { panel, order } = ranked;
+  const hasNegative = new Uint8Array(unitOf.length);
+  for (const branch of order) if (!panel.y[branch]) hasNegative[panel.stateOf[branch] ?? 0] = 1;
+  const folds = new Map<number | undefined, number>();
+  for (const state of [...states.filter((state) => hasNegative[state]), ...states]) {
+    if (!folds.has(unitOf[state])) folds.set(unitOf[state], folds.size % FOLDS);
+  }
+
+  const foldOf = (state: number) => folds.get(unitOf[state]) ?? 0;
+  const picked = Array.from({ length: FOLDS }, (_, fold) => {
+    const others = states.filter((state) => foldOf(state) !== fold);
+    return budgetThreshold(narrow(ranked, others), budget);
+  });
+  const thresholds = new Float64Array(unitOf.length).fill(Number.NaN);
+  for (const state of states) thresholds[state] = picked[foldOf(state)] ?? Number.NaN;
+  return thresholds;
+}
