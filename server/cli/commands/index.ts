@@ -1,5 +1,6 @@
 import { deleteCommand } from "./delete";
+import { importCommand } from "./import";
 import { serveCommand } from "./serve";
 import { studiesCommand } from "./studies";
 
-export const commands = [serveCommand, studiesCommand, deleteCommand];
+export const commands = [importCommand, serveCommand, studiesCommand, deleteCommand];

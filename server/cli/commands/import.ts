@@ -1,0 +1,31 @@
+import { InvalidArgumentError } from "@commander-js/extra-typings";
+import { command, open } from "@/server/cli/command";
+import { runImport } from "@/server/cli/run-import";
+import type { ColumnMap } from "@/server/import/importer";
+import { roleOf } from "@/server/import/table/columns";
+
+export const importCommand = command(
+  "import",
+  "Import files, folders and archives; formats are detected from content",
+  "forkpoint import rollouts/ --study banking",
+  "forkpoint import runs.csv --map state=prompt_id --map outcome:attack=hijacked",
+)
+  .argument("<paths...>")
+  .option("--study <name>", "the study to import into (default: the study record's name, else the file's or folder's)")
+  .option("--map <role=column>", "name a table's column by hand; repeat for more", parseMap)
+  .option("--skip-invalid", "import the rest, and list the invalid records")
+  .option("--json", "print the report as JSON")
+  .action(async (paths, options) => {
+    await runImport(open(options), paths, options);
+  });
+
+function parseMap(text: string, earlier: ColumnMap = []): ColumnMap {
+  const pairs = text.split(/,(?=[^,=]+=)/).map((pair): ColumnMap[number] => {
+    const [, role = "", column = ""] = /^([^=]+)=(.+)$/s.exec(pair) ?? [];
+    if (roleOf(role)) return [role, column];
+    throw new InvalidArgumentError(
+      "Write it as role=column. The roles are state, branch, f, continuation, outcome, outcome:NAME, score:NAME, factor:NAME, prompt, reasoning, response, positive, n and offset.",
+    );
+  });
+  return [...earlier, ...pairs];
+}

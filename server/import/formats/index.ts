@@ -1,0 +1,7 @@
+import type { Importer } from "@/server/import/importer";
+import { flatTable } from "./flat-table";
+import { studyRecords } from "./study-records";
+import { thoughtAnchors } from "./thought-anchors";
+
+/** The first to claim a file reads it. The flat table claims the most, and so stays last. */
+export const importers: Importer[] = [studyRecords, thoughtAnchors, flatTable];

@@ -1,0 +1,65 @@
+import type { Db } from "@/db/open-db";
+import { write } from "@/db/write";
+import { parseRecord } from "@/server/study/parse-record";
+import { FORMAT_VERSION } from "@/server/study/records";
+import { RecordError, UserError } from "@/server/study/user-error";
+import type { ImportProgress, ImportReport } from "./import-event";
+import { ReportBuilder } from "./report-builder";
+import { Sink, type Transaction } from "./sink";
+
+export type ImportOptions = {
+  /** Put everything in this study, whatever the files call theirs. */
+  study?: string;
+  skipInvalid?: boolean;
+  onProgress?: (progress: ImportProgress) => void;
+  onWait?: () => void;
+  signal?: AbortSignal;
+};
+
+const PROGRESS_INTERVAL_MS = 100;
+
+/** Imports records that are in memory, written as in a file: all of them or none. */
+export function importRecords(
+  db: Db,
+  records: Iterable<unknown> | AsyncIterable<unknown>,
+  options: ImportOptions = {},
+): Promise<ImportReport> {
+  return transact(db, options, async (transaction) => {
+    const sink = new Sink(transaction, "records", "study");
+    let line = 0;
+    for await (const record of records) {
+      options.signal?.throwIfAborted();
+      sink.at(++line, () => sink.put(record));
+    }
+    return transaction.report.build();
+  });
+}
+
+/** Runs `read` in the one transaction of an import. It may report progress as often as it likes. */
+export async function transact<T>(
+  db: Db,
+  { study, skipInvalid, onProgress, onWait, signal }: ImportOptions,
+  read: (transaction: Transaction, progress: (progress: ImportProgress) => void) => Promise<T>,
+): Promise<T> {
+  if (study !== undefined) checkStudyName(study);
+  let last = { phase: "", time: 0 };
+  const progress = (update: ImportProgress) => {
+    const time = Date.now();
+    if (update.phase === last.phase && time - last.time < PROGRESS_INTERVAL_MS) return;
+    last = { phase: update.phase, time };
+    onProgress?.(update);
+  };
+  return write(db, (writer) => read({ writer, report: new ReportBuilder(), study, skipInvalid }, progress), {
+    onWait,
+    signal,
+    onIndex: (done, total) => progress({ phase: "indexing", done, total }),
+  });
+}
+
+export function checkStudyName(name: string): void {
+  try {
+    parseRecord({ type: "study", format: FORMAT_VERSION, name });
+  } catch (error) {
+    throw error instanceof RecordError ? new UserError(`The study name "${name}" ${error.problem}.`) : error;
+  }
+}

@@ -1,0 +1,92 @@
+import { findStudy } from "@/db/studies";
+import type { PutOptions } from "@/db/study-writer";
+import type { Writer } from "@/db/writer";
+import { parseRecord } from "@/server/study/parse-record";
+import { FORMAT_VERSION, type RecordOf } from "@/server/study/records";
+import { RecordError } from "@/server/study/user-error";
+import type { ImportProblem } from "./import-event";
+import { InputError } from "./input-error";
+import type { ReportBuilder } from "./report-builder";
+
+/** What all files of one import share. */
+export type Transaction = { writer: Writer; report: ReportBuilder; study?: string; skipInvalid?: boolean };
+
+type Header = Omit<RecordOf<"study">, "type" | "format" | "name" | "extra">;
+
+/** Where an importer puts the records of one file. */
+export class Sink {
+  /** The study that records go to now. */
+  study: string;
+  private line: number | undefined;
+
+  constructor(
+    private readonly transaction: Transaction,
+    private readonly file: string,
+    defaultStudy: string,
+  ) {
+    this.study = transaction.study ?? defaultStudy;
+  }
+
+  /** Checks and stores a record, written as in a file. Throws a RecordError, to which `at` adds the place. */
+  put(input: unknown, options: PutOptions = {}): void {
+    const { writer, report, study: chosen } = this.transaction;
+    const record = parseRecord(input);
+    if (record.type === "study") {
+      const name = chosen ?? record.name;
+      writer.putStudy({ ...record, name }, { merge: options.merge || name !== record.name });
+      this.study = name;
+    } else writer.study(this.study).put(record, options);
+    report.addRecord(this.study, record);
+  }
+
+  /** Says what the format implies about the study, keeping what is stored. Give `selection` before any state. */
+  describeStudy(header: Header): void {
+    this.put({ type: "study", format: FORMAT_VERSION, name: this.study, ...header }, { merge: true });
+  }
+
+  /** Makes sure of a branch whose own record comes later or never. It is not counted as read. */
+  implyBranch(state: string, id: string): void {
+    const record = parseRecord({ type: "branch", state, id });
+    if (record.type === "branch") this.transaction.writer.study(this.study).put(record, { merge: true });
+  }
+
+  /** For a file that holds no parents: unless its own study exists, it adds to the one study of this import. */
+  joinStudy(): void {
+    const { writer, report } = this.transaction;
+    const [only, ...others] = report.studyNames();
+    if (only !== undefined && !others.length && !findStudy(writer.db, this.study)) this.study = only;
+  }
+
+  /** Runs the work for one line or row. An invalid one fails the import or, with `skipInvalid`, is listed. */
+  at(line: number | undefined, work: () => void): void {
+    this.line = line;
+    try {
+      work();
+    } catch (error) {
+      this.reject(error);
+    } finally {
+      this.line = undefined;
+    }
+  }
+
+  /** Fails the import with a fault in the input, or lists it. Any other error is thrown again. */
+  reject(error: unknown): void {
+    let problem: ImportProblem;
+    if (error instanceof InputError) problem = error.problem;
+    else if (error instanceof RecordError) {
+      problem = { file: this.file, line: this.line, field: error.field, message: error.problem };
+    } else throw error;
+    if (!this.transaction.skipInvalid) throw new InputError(problem);
+    this.transaction.report.skip(problem);
+  }
+
+  /** A sentence for the report. Repeats are dropped. */
+  note(text: string): void {
+    this.transaction.report.note(text);
+  }
+
+  /** Counts over the whole import, for a note of the form "WHAT: 12 (first in FILE, line 3)." */
+  count(what: string, amount = 1): void {
+    this.transaction.report.count(what, amount, this.line ? `${this.file}, line ${this.line}` : this.file);
+  }
+}
