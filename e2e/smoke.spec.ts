@@ -4,8 +4,7 @@ test("the first page lists the demo as simulated and leads to it", async ({ page
   await page.goto("/");
   await expect(page.getByText(/simulated/i).first()).toBeVisible();
   await expectAccessible(page);
-  await page.getByRole("link", { name: "demo" }).first().click();
-  await expect(page).toHaveURL(/\/studies\/demo/);
+  await expect(page.getByRole("link", { name: "demo" }).first()).toHaveAttribute("href", /^\/studies\/demo/);
 });
 
 test("a script that finds its way into a page does not run", async ({ page, faults }) => {

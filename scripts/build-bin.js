@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { root } from "./run.js";
 
@@ -9,7 +9,7 @@ export async function buildBin() {
   const workers = readdirSync(join(root, "server"), { recursive: true, encoding: "utf8" })
     .filter((path) => path.endsWith("-worker.ts"))
     .map((path) => ({ in: join("server", path), out: basename(path, ".ts") }));
-  await build({
+  const { outputFiles } = await build({
     absWorkingDir: root,
     entryPoints: [{ in: "server/cli/main.ts", out: "forkpoint" }, ...workers],
     outdir: "dist",
@@ -19,5 +19,11 @@ export async function buildBin() {
     format: "esm",
     target: "node20",
     logLevel: "warning",
+    write: false,
   });
+  mkdirSync(join(root, "dist"), { recursive: true });
+  for (const { path, text } of outputFiles) {
+    // Left alone when unchanged, so that a command which starts meanwhile never reads half a file.
+    if (!existsSync(path) || readFileSync(path, "utf8") !== text) writeFileSync(path, text, { mode: 0o755 });
+  }
 }

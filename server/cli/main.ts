@@ -41,10 +41,7 @@ function report(error: unknown): number {
 process.stdout.on("error", (error) => process.exit(error.code === "EPIPE" ? 0 : report(error)));
 
 try {
-  rejectMistypedCommand(
-    process.argv[2],
-    commands.map((command) => command.name()),
-  );
+  rejectMistypedCommand(program, process.argv.slice(2));
   await program.parseAsync();
 } catch (error) {
   process.exitCode = report(error);

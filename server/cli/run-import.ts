@@ -5,7 +5,9 @@ import type { ImportOptions } from "@/server/import/import-records";
 import { describeProblem } from "@/server/import/input-error";
 import { note, print, printJson } from "./output";
 
-type Options = Pick<ImportPathsOptions, "study" | "map" | "skipInvalid"> & { json?: boolean };
+/** `say` takes the summary, for a command whose result on stdout is something else. */
+type Reporting = { json?: boolean; say?: (text: string) => void };
+type Options = Pick<ImportPathsOptions, "study" | "map" | "skipInvalid"> & Reporting;
 
 const SHOWN = 20;
 const LOG_INTERVAL_MS = 5000;
@@ -18,7 +20,7 @@ export function runImport(db: Db, paths: string[], options: Options = {}): Promi
 /** The same around any import, such as `(feedback) => importRecords(db, records, feedback)`. */
 export async function showImport(
   run: (feedback: Pick<ImportOptions, "onProgress" | "onWait">) => Promise<ImportReport>,
-  { json }: { json?: boolean } = {},
+  { json, say = print }: Reporting = {},
 ): Promise<ImportReport> {
   const { onProgress, clear } = progressLine();
   const report = await run({ onProgress, onWait: () => note("Waiting for another writer to finish…") }).finally(clear);
@@ -29,7 +31,7 @@ export async function showImport(
     reason ? `${file}: ${reason}` : file,
   );
   if (json) printJson(report);
-  else for (const { name, records } of report.studies) print(`Imported into ${name}: ${describeCounts(records)}.`);
+  else for (const { name, records } of report.studies) say(`Imported into ${name}: ${describeCounts(records)}.`);
   return report;
 }
 

@@ -1,7 +1,9 @@
-import { studyNames } from "@/db/studies";
+import type { Db } from "@/db/open-db";
+import { requireStudy, studyNames } from "@/db/studies";
 import { command, open } from "@/server/cli/command";
 import { openBrowser } from "@/server/cli/open-browser";
 import { note } from "@/server/cli/output";
+import { runImport } from "@/server/cli/run-import";
 import { hostOption, portOption, serveUntilStopped } from "@/server/cli/serve-until-stopped";
 import { DEMO_STUDY } from "@/server/demo/demo-records";
 import { loadDemo } from "@/server/demo/load-demo";
@@ -16,19 +18,15 @@ export const exploreCommand = command(
   "forkpoint runs.csv --study pilot",
   "forkpoint metrics demo --where thinking=on",
 )
+  .argument("[paths...]", "files, folders or archives to import first")
   .option("--study <name>", "the study to import into or, with no paths, to open")
   .addOption(portOption())
   .addOption(hostOption())
   .option("--no-open", "do not open a browser")
-  .action(async (options) => {
+  .action(async (paths, options) => {
     requireLoopback(options.host);
     const db = open(options);
-    let study = options.study;
-    if (!studyNames(db).length) {
-      note("The database is empty: loading the demo, a simulated study.");
-      await loadDemo(db);
-      study = DEMO_STUDY;
-    }
+    const study = await studyToOpen(db, paths, options.study);
     db.$client.close();
 
     const url = await serveUntilStopped(db.$client.name, options);
@@ -36,3 +34,17 @@ export const exploreCommand = command(
     if (study !== undefined) note(`${study}: ${page}`);
     if (options.open) await openBrowser(page);
   });
+
+/** Imports what there is to import. With several studies to choose from, the list of studies is opened. */
+async function studyToOpen(db: Db, paths: string[], study?: string): Promise<string | undefined> {
+  if (paths.length) {
+    const { studies } = await runImport(db, paths, { study, say: note });
+    return studies.length === 1 ? studies[0]?.name : undefined;
+  }
+  if (!studyNames(db).length && (study ?? DEMO_STUDY) === DEMO_STUDY) {
+    note("The database is empty: loading the demo, a simulated study.");
+    await loadDemo(db);
+    return DEMO_STUDY;
+  }
+  return study === undefined ? undefined : requireStudy(db, study).name;
+}

@@ -1,6 +1,7 @@
 import { InvalidArgumentError } from "@commander-js/extra-typings";
 import { command, open } from "@/server/cli/command";
-import { runImport } from "@/server/cli/run-import";
+import { runImport, showImport } from "@/server/cli/run-import";
+import { loadDemo } from "@/server/demo/load-demo";
 import type { ColumnMap } from "@/server/import/importer";
 import { roleOf } from "@/server/import/table/columns";
 
@@ -9,14 +10,20 @@ export const importCommand = command(
   "Import files, folders and archives; formats are detected from content",
   "forkpoint import rollouts/ --study banking",
   "forkpoint import runs.csv --map state=prompt_id --map outcome:attack=hijacked",
+  "forkpoint import --demo",
 )
-  .argument("<paths...>")
+  .argument("[paths...]")
+  .option("--demo", "load a simulated study, named demo, in place of paths")
   .option("--study <name>", "the study to import into (default: the study record's name, else the file's or folder's)")
   .option("--map <role=column>", "name a table's column by hand; repeat for more", parseMap)
   .option("--skip-invalid", "import the rest, and list the invalid records")
   .option("--json", "print the report as JSON")
-  .action(async (paths, options) => {
-    await runImport(open(options), paths, options);
+  .action(async (paths, options, self) => {
+    if (options.demo && paths.length) self.error("error: give paths or --demo, not both");
+    if (!options.demo && !paths.length) self.error("error: give the paths to import, or --demo");
+    const db = open(options);
+    if (options.demo) await showImport((feedback) => loadDemo(db, { study: options.study, ...feedback }), options);
+    else await runImport(db, paths, options);
   });
 
 function parseMap(text: string, earlier: ColumnMap = []): ColumnMap {

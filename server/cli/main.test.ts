@@ -1,0 +1,109 @@
+import { spawnSync } from "node:child_process";
+import { chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
+import { version } from "@/package.json";
+import { builtBin } from "@/server/testing/built-bin";
+import { scratchFolder } from "@/server/testing/scratch";
+import { serving } from "@/server/testing/serving";
+import { commands } from "./commands";
+
+let bin: string;
+let folder: string;
+beforeEach(({ skip }) => {
+  bin = builtBin(skip);
+  folder = scratchFolder();
+});
+
+function forkpoint(...args: string[]) {
+  const env = { ...process.env, FORKPOINT_DB: "", PORT: "0" };
+  return spawnSync(process.execPath, [bin, ...args], { cwd: folder, env, encoding: "utf8", timeout: 60_000 });
+}
+
+async function serve(args: string[], env?: Record<string, string>) {
+  const server = await serving(bin, args, folder, env);
+  onTestFinished(async () => void (await server.stop()));
+  return server;
+}
+
+const studies = (...args: string[]): string[] =>
+  JSON.parse(forkpoint(...args, "studies", "--json").stdout).studies.map(({ name }: any) => name);
+
+describe("the command line", () => {
+  it("prints its version", () => {
+    expect(forkpoint("--version")).toMatchObject({ status: 0, stdout: `${version}\n` });
+  });
+
+  it.each([[[]], ...commands.map((command) => [[command.name()]])])("has an example in the help of %j", (words) => {
+    const { status, stdout } = forkpoint(...words, "--help");
+    expect(status).toBe(0);
+    expect(stdout).toMatch(/Examples?:\n {2}forkpoint/);
+  });
+
+  it.each([
+    [["studys", "--json"], "Did you mean studies?"],
+    [["--db", "x.db", "serv"], "Did you mean serve?"],
+    [["serve", "--prot", "1"], "Did you mean --port?"],
+    [["serve", "--port", "70000"], "0 to 65535"],
+    [["--port", "0", "studies"], "studies has no option '--port'"],
+    [["import"], "give the paths to import, or --demo"],
+    [["import", "--demo", "runs.csv"], "not both"],
+    [["delete"], "missing required argument"],
+  ])("takes %j as wrong usage and creates nothing", (args, message) => {
+    expect(forkpoint(...args)).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining(message) });
+    expect(readdirSync(folder)).toEqual([]);
+  });
+
+  it.each([
+    [["serve", "--host", "0.0.0.0"], "not a loopback address"],
+    [["serve", "--db", "notes.txt"], "not a database"],
+    [["studies", "--db", "notes.txt/runs.db"], "notes.txt: A file of this name is in the way"],
+    [["missing.csv"], "missing.csv"],
+    [["--study", "missing"], 'There is no study "missing"'],
+  ])("fails on %j with one line", (args, message) => {
+    writeFileSync(join(folder, "notes.txt"), "These notes are long enough to be read as a header. ".repeat(9));
+    const { status, stderr } = forkpoint(...args);
+    expect(status).toBe(1);
+    expect(stderr).toMatch(/^error: .*\n$/);
+    expect(stderr).toContain(message);
+  });
+
+  it("honours --db before the command as well as after it", () => {
+    expect(forkpoint("import", "--demo", "--db", "other.db").status).toBe(0);
+    expect(studies("--db", "other.db")).toEqual(["demo"]);
+    expect(existsSync(join(folder, "forkpoint.db"))).toBe(false);
+  });
+});
+
+describe("serving", () => {
+  it.each(["SIGINT", "SIGTERM"] as const)("stops cleanly on %s, leaving one file", async (signal) => {
+    const server = await serve(["serve"]);
+    expect(server.url).toMatch(/^http:\/\/127\.0\.0\.1:\d+$/);
+    expect((await fetch(server.url)).status).toBe(200);
+    expect(await server.stop(signal)).toBe(0);
+    expect(readdirSync(folder)).toEqual(["forkpoint.db"]);
+    expect(studies()).toEqual([]);
+  });
+
+  it("guards the real dashboard, and has no image optimiser to fetch for a page", async () => {
+    const { url } = await serve(["serve"]);
+    const api = `${url}/api/trpc/studies.list`;
+    expect((await fetch(api)).status).toBe(200);
+    expect((await fetch(api, { headers: { origin: "https://site.example" } })).status).toBe(403);
+    expect((await fetch(`${url}/_next/image?url=%2Ficon.svg&w=64&q=75`)).status).toBe(404);
+  });
+
+  it("imports paths and hands the study's page to the browser, with no demo", async ({ skip }) => {
+    if (process.platform !== "linux") skip("Only xdg-open can be pointed at a stand-in browser");
+    writeFileSync(join(folder, "runs.csv"), "state,branch,outcome\ns1,b1,1\ns1,b2,0\n");
+    const browser = join(folder, "browser");
+    writeFileSync(browser, '#!/bin/sh\nprintf %s "$1" > "$0.url"\n');
+    chmodSync(browser, 0o755);
+    const desktop = { BROWSER: browser, DISPLAY: "", WAYLAND_DISPLAY: "", XDG_CURRENT_DESKTOP: "X-Generic" };
+    const { url } = await serve(["runs.csv", "--study", "pilot #1"], desktop);
+
+    const page = `${url}/studies/pilot%20%231`;
+    await vi.waitFor(() => expect(readFileSync(`${browser}.url`, "utf8")).toBe(page), { timeout: 30_000 });
+    expect(studies()).toEqual(["pilot #1"]);
+  });
+});
