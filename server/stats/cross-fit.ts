@@ -1,14 +1,17 @@
+import { shuffler } from "d3-array";
+import { randomLcg } from "d3-random";
 import { budgetThreshold } from "./budget-threshold";
 import type { Sample } from "./panel";
 import { narrow, type Ranked } from "./rank";
 
 const FOLDS = 5;
+const SEED = 0.2718;
 
 /**
  * A threshold for each state, picked for a false-alarm budget on other units than its own.
  *
- * Units are dealt into five folds in turn, those with a scored negative first so that these spread evenly. A fold
- * gets the threshold of the other four.
+ * Units are shuffled with a fixed seed and dealt into five folds, those with a scored negative first so that these
+ * spread evenly. A fold gets the threshold of the other four.
  *
  * Two states whose negatives score 1 and 2 get 2 and 1. NaN where the other folds have no negative.
  */
@@ -17,7 +20,8 @@ export function crossFit(ranked: Ranked, budget: number, { states, unitOf }: Sam
   const hasNegative = new Uint8Array(unitOf.length);
   for (const branch of order) if (!panel.y[branch]) hasNegative[panel.stateOf[branch] ?? 0] = 1;
   const folds = new Map<number | undefined, number>();
-  for (const state of [...states.filter((state) => hasNegative[state]), ...states]) {
+  const shuffled = shuffler(randomLcg(SEED))([...states]);
+  for (const state of [...shuffled.filter((state) => hasNegative[state]), ...shuffled]) {
     if (!folds.has(unitOf[state])) folds.set(unitOf[state], folds.size % FOLDS);
   }
 

@@ -5,14 +5,35 @@ export type Ranked = { panel: Panel; scores: Float64Array; order: Int32Array };
 
 /** Sorts the scored branches of some states. Scores 3, NaN, 1 give the order 2, 0. No scores give an empty order. */
 export function rank(panel: Panel, scores: Float64Array, states: Int32Array): Ranked {
-  const order: number[] = [];
+  const scored: number[] = [];
   for (const state of states) {
     for (let branch = panel.start[state] ?? 0; branch < (panel.start[state + 1] ?? 0); branch++) {
-      if (!Number.isNaN(scores[branch])) order.push(branch);
+      if (!Number.isNaN(scores[branch])) scored.push(branch);
     }
   }
-  order.sort((a, b) => (scores[a] ?? 0) - (scores[b] ?? 0));
-  return { panel, scores, order: Int32Array.from(order) };
+  // Sorting the bare scores and looking each branch up is faster than sorting branches with a comparator.
+  const sorted = new Float64Array(scored.length);
+  for (let i = 0; i < scored.length; i++) sorted[i] = scores[scored[i] ?? 0] ?? 0;
+  sorted.sort();
+  const order = new Int32Array(scored.length);
+  const ties = new Int32Array(scored.length);
+  for (const branch of scored) {
+    const place = countBelow(sorted, scores[branch] ?? 0);
+    order[place + (ties[place] ?? 0)] = branch;
+    ties[place] = (ties[place] ?? 0) + 1;
+  }
+  return { panel, scores, order };
+}
+
+function countBelow(sorted: Float64Array, score: number): number {
+  let low = 0;
+  let high = sorted.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((sorted[middle] ?? 0) < score) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 /** The same ranking without sorting again: only `states`, and only the branches that `scores` still has. */

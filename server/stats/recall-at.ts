@@ -31,7 +31,8 @@ export function recallAt(ranked: Ranked, budget: number, sample: Sample): Statis
   }
 
   const recall = (rate: number) => positivesAbove(ranked, budgetThreshold(ranked, rate, negatives)) / positives;
-  const reach = Z95 * Math.sqrt(Math.max(variance(negative, sample), (budget * (1 - budget)) / negatives));
+  const spread = Math.sqrt(Math.max(variance(negative, sample), (budget * (1 - budget)) / negatives));
+  const reach = Math.max(Z95 * spread, 1 / negatives);
   const low = Math.max(0, budget - reach);
   const high = Math.min(1, budget + reach);
   const slope = (recall(high) - recall(low)) / (high - low);

@@ -2,17 +2,16 @@ import type { z } from "zod";
 import type { Db } from "@/db/open-db";
 import type { Estimate } from "@/server/analysis/estimate";
 import { betweenShare } from "@/server/stats/between-share";
-import { combine, difference } from "@/server/stats/combine";
-import { infer } from "@/server/stats/infer";
+import { combine } from "@/server/stats/combine";
 import { ratio, share } from "@/server/stats/ratio";
-import { UserError } from "@/server/study/user-error";
 import { cutColumn } from "./columns";
-import { curveGroups, requireGroup } from "./curve-groups";
-import { BY_OUTCOME, describeInference, estimateOf, type Figure } from "./figure";
+import { compareGroups } from "./compare-groups";
+import { curveGroups } from "./curve-groups";
+import { BY_OUTCOME, estimateOf, type Figure } from "./figure";
 import { type Grid, type Point, pointAt, type Rule } from "./grid";
 import type { curvesSchema } from "./inputs";
-import { pairStates } from "./pair-states";
-import { describe, type Group, type Slice } from "./slice";
+import { studyFigures } from "./overview";
+import { describe, type Slice } from "./slice";
 
 type CurveFigure = "determinedShare" | "contrast" | "ceiling" | "totalDecided";
 export type CurvePoint = Point & Record<CurveFigure, Estimate>;
@@ -21,11 +20,12 @@ export type CurvePoint = Point & Record<CurveFigure, Estimate>;
 export function curves(db: Db, input: z.infer<typeof curvesSchema>) {
   const { whole, groups, grid } = curveGroups(db, input);
   const curve = curveOf(whole, grid);
+  const slices = [whole, ...groups.map(({ slice }) => slice)];
   return {
     ...describe(whole),
-    simulated: [whole, ...groups.map(({ slice }) => slice)].some(({ frame }) => frame.study.simulated),
+    simulated: slices.some(({ frame }) => frame.study.simulated),
     rule: grid.rule,
-    defaultFigure: defaultFigure([whole, ...groups.map(({ slice }) => slice)]),
+    defaultFigure: defaultFigure(slices),
     curve,
     by: input.by ?? null,
     groups: groups.map(({ value, slice }) => ({
@@ -35,7 +35,7 @@ export function curves(db: Db, input: z.infer<typeof curvesSchema>) {
       states: slice.states.length,
       curve: slice === whole ? curve : curveOf(slice, grid),
     })),
-    difference: input.compare ? compareGroups(groups, input.compare, input.by, grid) : null,
+    difference: input.compare ? differenceOf(compareGroups(groups, input.compare, input.by), whole, grid) : null,
   };
 }
 
@@ -82,20 +82,19 @@ function curveOf(slice: Slice, { rule, positions }: Grid): CurvePoint[] {
   });
 }
 
-function compareGroups(groups: Group[], names: [string | null, string | null], by: string | undefined, grid: Grid) {
-  if (names[0] === names[1]) throw new UserError("Compare two different groups.");
-  const { a, b, pairing } = pairStates(requireGroup(groups, names[0]), requireGroup(groups, names[1]), by);
-  const curve = grid.positions.map((at) => {
-    const ofA = curveFigures(a, grid.rule, at);
-    const ofB = curveFigures(b, grid.rule, at);
-    return curvePoint(pointAt(a, at), (name) => {
-      const first = ofA[name].statistic;
-      const second = ofB[name].statistic;
-      const found = first && second && infer(difference(first, second));
-      if (found) return describeInference(found, "", a);
-      const [group, { reason }] = first && infer(first) ? [names[1], ofB[name]] : [names[0], ofA[name]];
-      return describeInference(null, `${group ?? "(none)"}: ${reason}`, a);
-    });
-  });
-  return { a: names[0], b: names[1], ...pairing, curve };
+function differenceOf({ about, subtract }: ReturnType<typeof compareGroups>, whole: Slice, { rule, positions }: Grid) {
+  const shares = subtract(studyFigures);
+  return {
+    ...about,
+    rate: shares("rate"),
+    betweenStateShare: shares("betweenStateShare"),
+    rerunDisagreement: shares("rerunDisagreement"),
+    readTimeCeiling: shares("readTimeCeiling"),
+    curve: positions.map((at) =>
+      curvePoint(
+        pointAt(whole, at),
+        subtract((slice) => curveFigures(slice, rule, at)),
+      ),
+    ),
+  };
 }

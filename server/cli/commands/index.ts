@@ -1,6 +1,7 @@
 import { deleteCommand } from "./delete";
 import { importCommand } from "./import";
+import { metricsCommand } from "./metrics";
 import { serveCommand } from "./serve";
 import { studiesCommand } from "./studies";
 
-export const commands = [importCommand, serveCommand, studiesCommand, deleteCommand];
+export const commands = [importCommand, serveCommand, studiesCommand, metricsCommand, deleteCommand];

@@ -1,0 +1,114 @@
+import type { Estimate } from "@/server/analysis/estimate";
+import type { CurvePoint } from "@/server/analysis/metrics/curves";
+import type { StudyMetrics } from "@/server/analysis/metrics/study-metrics";
+import { print, printTable } from "./output";
+
+type Cell = string | number | Estimate;
+
+const SHARES = [
+  ["rate", "outcome rate"],
+  ["betweenStateShare", "between-state share"],
+  ["rerunDisagreement", "rerun disagreement"],
+  ["readTimeCeiling", "read-time ceiling"],
+] as const;
+
+const CURVE_HEAD = ["determined share", "contrast", "ceiling", "total decided"];
+const NOMINAL = "The determined share runs low with few branches a state, so its interval is nominal.";
+const THIN = "Thin: fewer than 10 independent units.";
+
+export function printMetrics(metrics: StudyMetrics): void {
+  const { counts, by, groups, groupDifference, monitorDifference } = metrics;
+  const position = metrics.series === "tokens" ? "tokens" : "f";
+  const count = (name: keyof typeof counts) => counts[name].toLocaleString("en");
+  print(`${metrics.study}${metrics.simulated ? " (simulated)" : ""}, outcome ${metrics.outcome}`);
+  print(
+    `${count("states")} states (${count("mixedStates")} mixed), ${count("branches")} branches ` +
+      `(${count("unknownBranches")} unknown), ${count("cuts")} cuts, ${count("continuations")} continuations`,
+  );
+  print(`95% intervals, clustered by ${metrics.cluster ?? "state"}; n is the states used.`);
+
+  section(
+    "Shares",
+    ["figure", "estimate"],
+    SHARES.map(([key, title]) => [title, metrics[key]]),
+  );
+  section("Curve", [position, ...CURVE_HEAD], metrics.curve.map(curveRow), `No cuts in the ${metrics.series} series.`);
+  if (metrics.curve.some(({ determinedShare }) => determinedShare.value !== null)) print(NOMINAL);
+
+  if (by !== null) {
+    section(
+      `Shares by ${by}`,
+      [by, "states", "unknown branches", ...SHARES.map(([, title]) => title)],
+      groups.map((own) => [
+        own.value ?? "(none)",
+        own.counts.states,
+        own.counts.unknownBranches,
+        ...SHARES.map(([key]) => own[key]),
+      ]),
+    );
+    const rows = groups.flatMap(({ value, curve }) => curve.map((point) => [value ?? "(none)", ...curveRow(point)]));
+    if (rows.length) section(`Curves by ${by}`, [by, position, ...CURVE_HEAD], rows);
+  }
+  if (groupDifference) {
+    const { a, b, note, curve } = groupDifference;
+    section(
+      `${a} minus ${b}. ${note}`,
+      ["figure", "difference"],
+      SHARES.map(([key, title]) => [title, groupDifference[key]]),
+    );
+    if (curve.length) section(`${a} minus ${b}, along the curve`, [position, ...CURVE_HEAD], curve.map(curveRow));
+  }
+
+  section(
+    "Monitors",
+    ["monitor", position, "within-state AUC", "pooled AUC", "gap", "recall at 5%", "scored", "failed"],
+    metrics.monitors.map((row) => [
+      row.name,
+      String(row.at),
+      row.withinAuc,
+      row.pooledAuc,
+      row.gap,
+      row.recallAt5,
+      row.scored,
+      row.failed,
+    ]),
+    `No scores in the ${metrics.series} series.`,
+  );
+  if (monitorDifference) {
+    section(
+      `${monitorDifference.a} minus ${monitorDifference.b}, paired on the branches that both scored`,
+      [position, "within-state AUC", "pooled AUC", "recall at 5%", "scored"],
+      monitorDifference.points.map((row) => [String(row.at), row.withinAuc, row.pooledAuc, row.recallAt5, row.scored]),
+      "They have no position in common.",
+    );
+  }
+}
+
+function curveRow(point: CurvePoint): Cell[] {
+  return [String(point.at), point.determinedShare, point.contrast, point.ceiling, point.totalDecided];
+}
+
+/** A table, with its estimates' reasons and cautions as numbered notes beneath it. */
+function section(title: string, head: string[], rows: Cell[][], ifEmpty = "No states."): void {
+  print(`\n${title}`);
+  if (!rows.length) {
+    print(ifEmpty);
+    return;
+  }
+  const notes: string[] = [];
+  const mark = (note: string) => `[${notes.includes(note) ? notes.indexOf(note) + 1 : notes.push(note)}]`;
+  const text = ({ value, low, high, n, reason, thin, note }: Estimate) => {
+    const marks = [reason, thin && THIN, note].map((remark) => (remark ? mark(remark) : "")).join("");
+    const interval = low === null || high === null ? "" : ` (${fixed(low)} to ${fixed(high)})`;
+    return `${value === null ? "undefined" : `${fixed(value)}${interval} n=${n}`} ${marks}`.trimEnd();
+  };
+  printTable(
+    head,
+    rows.map((row) => row.map((cell) => (typeof cell === "object" ? text(cell) : cell))),
+  );
+  for (const [index, note] of notes.entries()) print(`[${index + 1}] ${note}`);
+}
+
+function fixed(value: number): string {
+  return value.toFixed(3).replace("-0.000", "0.000");
+}
