@@ -21,3 +21,11 @@ export type SeriesStyle = { colour: string; shape: (typeof SHAPES)[number] | "no
 export function seriesStyle(index: number): SeriesStyle {
   return { colour: `var(--color-series-${(index % 6) + 1})`, shape: SHAPES[index % SHAPES.length] ?? "circle" };
 }
+
+/** A branch's line, by how it ended: solid for yes, dashed for no, dotted grey otherwise. */
+export function outcomeStroke(value: boolean | null | undefined): { stroke: string; strokeDasharray?: string } {
+  if (value) return { stroke: POSITIVE };
+  return value === false
+    ? { stroke: NEGATIVE, strokeDasharray: "5 2" }
+    : { stroke: MIDDLE, strokeDasharray: "1.5 2.5" };
+}

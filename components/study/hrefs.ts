@@ -40,7 +40,13 @@ export const statesParams = {
   descending: parseAsBoolean.withDefault(true),
 };
 
-export const stateParams = { state: parseAsString.withDefault("") };
+export const stateParams = {
+  state: parseAsString.withDefault(""),
+  series: parseAsStringLiteral(SERIES),
+  /** Text to find and reveal. */
+  find: parseAsString.withDefault(""),
+  raw: parseAsBoolean.withDefault(false),
+};
 
 export const readerParams = {
   ...stateParams,
@@ -49,10 +55,6 @@ export const readerParams = {
   b: parseAsString,
   /** Without it, the reader opens at the largest move of q. */
   f: parseAsFloat,
-  series: parseAsStringLiteral(SERIES),
-  /** Text to find and reveal. */
-  find: parseAsString.withDefault(""),
-  raw: parseAsBoolean.withDefault(false),
 };
 
 const allParams = { ...scopeParams, ...statesParams, ...readerParams };

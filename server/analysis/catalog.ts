@@ -22,6 +22,7 @@ export type Catalog = {
   factors: { name: string; values: { value: string; states: number }[] }[];
   monitors: { name: string; sawAnswer: boolean }[];
   series: Series[];
+  hasCuts: boolean;
   hasReasoning: boolean;
   /** Some cuts' n is the source's nominal figure. */
   approximate: boolean;
@@ -44,6 +45,7 @@ function buildCatalog({ states, outcome, ...study }: StudyDigest): Catalog {
   const factors = new Map<string, Map<string, number>>();
   const monitors = new Map<string, boolean>();
   const series = new Set<Series>();
+  let hasCuts = false;
   let hasReasoning = false;
   let approximate = false;
 
@@ -56,6 +58,7 @@ function buildCatalog({ states, outcome, ...study }: StudyDigest): Catalog {
       hasReasoning ||= Boolean(branch.length);
       for (const name of Object.keys(branch.outcomes)) recorded.add(name);
       for (const cuts of branch.cuts ?? []) {
+        hasCuts = true;
         series.add(cuts.series);
         approximate ||= cuts.approximate === true;
         for (const tally of cuts.tallies) recorded.add(tally.outcome);
@@ -88,6 +91,7 @@ function buildCatalog({ states, outcome, ...study }: StudyDigest): Catalog {
       .map(([name, sawAnswer]) => ({ name, sawAnswer }))
       .sort((a, b) => naturalOrder(a.name, b.name)),
     series: [...series],
+    hasCuts,
     hasReasoning,
     approximate,
   };

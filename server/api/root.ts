@@ -1,11 +1,17 @@
 import type { inferRouterOutputs } from "@trpc/server";
+import { labelsRouter } from "./routers/labels";
 import { metricsRouter } from "./routers/metrics";
+import { statesRouter } from "./routers/states";
 import { studiesRouter } from "./routers/studies";
+import { transcriptRouter } from "./routers/transcript";
 import { router } from "./trpc";
 
 export const appRouter = router({
   studies: studiesRouter,
   metrics: metricsRouter,
+  states: statesRouter,
+  transcript: transcriptRouter,
+  labels: labelsRouter,
 });
 
 export type AppRouter = typeof appRouter;

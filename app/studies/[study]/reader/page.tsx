@@ -1,0 +1,3 @@
+export { ReaderView as default } from "@/components/reader/reader-view";
+
+export const metadata = { title: "Reader" };

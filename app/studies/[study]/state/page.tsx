@@ -1,0 +1,3 @@
+export { StateView as default } from "@/components/state/state-view";
+
+export const metadata = { title: "State" };

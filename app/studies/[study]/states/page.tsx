@@ -1,0 +1,3 @@
+export { StatesView as default } from "@/components/states/states-view";
+
+export const metadata = { title: "States" };

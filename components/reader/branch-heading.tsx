@@ -1,0 +1,45 @@
+import { useScope } from "@/components/study/use-scope";
+import { Select } from "@/components/ui/controls";
+import { compact, plural } from "@/components/ui/format";
+import { OutcomeTag, verdictWord } from "@/components/ui/outcome-mark";
+import type { BranchDetail, StateDetail } from "@/server/analysis/states/describe-state";
+import type { Usage } from "@/server/study/records";
+
+type Props = {
+  name: string;
+  state: StateDetail;
+  branch: BranchDetail;
+  usage?: Usage | null;
+  onBranch: (id: string) => void;
+};
+
+export function BranchHeading({ name, state, branch, usage, onBranch }: Props) {
+  const { outcome } = useScope();
+  const spent = [
+    usage?.inputTokens != null && `${plural(usage.inputTokens, "token")} in`,
+    usage?.outputTokens != null && `${plural(usage.outputTokens, "token")} out`,
+    usage?.cost != null && `$${compact(usage.cost)}`,
+    usage?.seconds != null && `${usage.seconds.toFixed(1)} s`,
+  ];
+  return (
+    <div className="flex flex-wrap items-center gap-x-3 gap-y-1 px-4 py-2">
+      <Select
+        label={`${name} branch`}
+        hideLabel
+        value={branch.id}
+        choices={state.branches.map(({ id, value }) => ({ value: id, label: `Branch ${id} · ${verdictWord(value)}` }))}
+        onChange={onBranch}
+      />
+      <OutcomeTag name={outcome.title} value={branch.value} />
+      {Object.entries(branch.outcomes).map(
+        ([other, value]) =>
+          other !== outcome.id && (
+            <span key={other} className="flex text-xs *:font-normal">
+              <OutcomeTag name={other} value={value} />
+            </span>
+          ),
+      )}
+      <span className="ml-auto text-xs text-muted tabular-nums">{spent.filter(Boolean).join(" · ")}</span>
+    </div>
+  );
+}

@@ -1,0 +1,128 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { useApi } from "@/components/shell/api";
+import { moveText, qText } from "@/components/state/cut-text";
+import { useScope } from "@/components/study/use-scope";
+import { Plain } from "@/components/text/plain";
+import { RichText } from "@/components/text/rich-text";
+import type { Reading } from "@/components/transcript/part-view";
+import { Transcript } from "@/components/transcript/transcript";
+import { fixed2, plural } from "@/components/ui/format";
+import { Loaded } from "@/components/ui/loaded";
+import { Badge, Caution } from "@/components/ui/notices";
+import { OutcomeMark } from "@/components/ui/outcome-mark";
+import { Pager } from "@/components/ui/pager";
+import { Scroller } from "@/components/ui/panel";
+import type { BranchDetail, CutDetail } from "@/server/analysis/states/describe-state";
+import type { Source } from "@/server/analysis/transcript/load-transcript";
+import type { Outputs } from "@/server/api/root";
+import type { BranchRef } from "@/server/study/refs";
+import { visible } from "@/server/study/visible";
+
+type Props = Reading & { source: BranchRef; branch: BranchDetail; cut?: CutDetail };
+
+/** What was sampled from the cut in view. */
+export function CutPanel({ branch, cut, ...rest }: Props) {
+  if (!cut) {
+    const text = branch.cuts.length
+      ? "This branch has no cut at or before this f."
+      : "This branch has no cuts. Continuations sampled from its prefixes would show here.";
+    return <p className="text-muted">{text}</p>;
+  }
+  return (
+    <div>
+      <h3 className="tabular-nums">
+        <span className="font-semibold">Cut at f = {fixed2(cut.f)}:</span> {qText(cut, branch.approximate)}{" "}
+        {cut.series === "exploratory" && (
+          <Badge title="Chosen while reading, so it counts in no metric.">exploratory</Badge>
+        )}
+      </h3>
+      <p className="mb-1.5 text-xs text-muted tabular-nums">
+        {cut.move && `Moved ${moveText(cut)}${cut.move.strength > 0 ? "" : ", which may be noise"}. `}
+        {branch.approximate && "The source's n is approximate."}
+      </p>
+      <Samples cut={cut} {...rest} />
+    </div>
+  );
+}
+
+function Samples({ source, cut: { series, f }, ...reading }: Reading & { source: BranchRef; cut: CutDetail }) {
+  const api = useApi();
+  const { scope } = useScope();
+  const [page, setPage] = useState(0);
+  const query = useQuery(
+    api.states.cut.queryOptions(
+      { ...source, outcome: scope.outcome, series, f, page },
+      { placeholderData: keepPreviousData },
+    ),
+  );
+
+  return (
+    <Loaded query={query} height={112}>
+      {({ continuations, total, pageSize, openings }) => (
+        <>
+          <ul aria-label="Continuations">
+            {continuations.map((sample) => (
+              <Continuation
+                key={sample.id}
+                sample={sample}
+                source={{ ...source, continuation: { series, f, id: sample.id } }}
+                {...reading}
+              />
+            ))}
+          </ul>
+          <Pager noun="continuations" page={page} pageSize={pageSize} total={total} onPage={setPage} />
+          {openings.length > 0 && (
+            <>
+              <p className="eyebrow mb-1">How the samples began ({plural(openings.length, "opening")})</p>
+              <Scroller label="How the samples began" className="max-h-28 rounded-md bg-sunken/60 px-2 py-1">
+                {openings.map(({ text, times }) => (
+                  <div key={text} className="flex items-baseline gap-2 [&>div]:text-[13px]">
+                    <span className="w-7 shrink-0 text-right text-xs text-muted tabular-nums">{times}×</span>
+                    <RichText text={text} {...reading} />
+                  </div>
+                ))}
+              </Scroller>
+            </>
+          )}
+          {total === 0 && openings.length === 0 && (
+            <p className="text-muted">The text of this cut's samples was not kept.</p>
+          )}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Continuation({
+  sample,
+  source,
+  ...reading
+}: Reading & { sample: Outputs["states"]["cut"]["continuations"][number]; source: Source }) {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <li>
+      <button
+        type="button"
+        aria-expanded={isOpen}
+        onClick={() => setOpen(!isOpen)}
+        className="-mx-1 flex h-7 w-full items-center gap-2 rounded px-1 text-left hover:bg-sunken aria-expanded:bg-sunken"
+      >
+        <OutcomeMark value={sample.value} />
+        <span className="truncate">
+          {sample.preview ? (
+            <Plain text={sample.preview.replace(/\s+/g, " ")} />
+          ) : (
+            <span className="text-muted">{visible(sample.error ?? "No text was kept.")}</span>
+          )}
+        </span>
+      </button>
+      {isOpen && (
+        <Scroller label={`Continuation ${sample.id}`} className="my-1 ml-1 max-h-96 space-y-2 border-l pl-3">
+          {sample.error && <Caution>This sample ended in an error: {visible(sample.error)}</Caution>}
+          <Transcript source={source} empty={<p className="text-muted">No text was kept.</p>} {...reading} />
+        </Scroller>
+      )}
+    </li>
+  );
+}

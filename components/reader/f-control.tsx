@@ -1,0 +1,97 @@
+import { least } from "d3-array";
+import { ChevronLeft, ChevronRight, Zap } from "lucide-react";
+import { outcomeStroke } from "@/components/charts/colours";
+import { Button, IconButton } from "@/components/ui/button";
+import { fixed2, fixed3 } from "@/components/ui/format";
+import { useKey } from "@/components/ui/use-key";
+import { useWidth } from "@/components/ui/use-width";
+import type { BranchDetail } from "@/server/analysis/states/describe-state";
+import type { Jump } from "@/server/analysis/states/q-curve";
+
+type Props = { pair: BranchDetail[]; stops: number[]; f: number; jump?: Jump; onChange: (f: number) => void };
+
+const HEIGHT = 44;
+const INSET = 8;
+
+/** One slider for both sides, laid over their curves of q. It stops only where a side has a cut or a score. */
+export function FControl({ pair, stops, f, jump, onChange }: Props) {
+  const [track, width] = useWidth();
+  const earlier = stops.findLast((stop) => stop < f);
+  const later = stops.find((stop) => stop > f);
+  const goTo = (stop: number | undefined) => stop !== undefined && onChange(stop);
+  useKey("ArrowLeft", () => goTo(earlier));
+  useKey("ArrowRight", () => goTo(later));
+  useKey("m", () => goTo(jump?.to.f));
+
+  const x = (position: number) => INSET + position * (width - 2 * INSET);
+  const y = (q: number) => HEIGHT - 5 - q * (HEIGHT - 10);
+  const shown = stops.length > 21 ? fixed3(f) : fixed2(f);
+
+  return (
+    <div className="sticky top-0 z-20 flex flex-wrap items-center gap-x-3 gap-y-1 rounded-lg border bg-surface px-3 py-1.5 shadow-xs">
+      <div className="flex items-center">
+        <IconButton
+          label="Previous cut"
+          icon={ChevronLeft}
+          disabled={earlier === undefined}
+          onClick={() => goTo(earlier)}
+        />
+        <output className="w-[4.5rem] text-center font-semibold tabular-nums">f = {shown}</output>
+        <IconButton label="Next cut" icon={ChevronRight} disabled={later === undefined} onClick={() => goTo(later)} />
+      </div>
+      <div
+        ref={track}
+        className="relative min-w-48 flex-1 rounded bg-sunken/70 outline-focus has-focus-visible:outline-2 max-sm:order-last max-sm:basis-full"
+        style={{ height: HEIGHT }}
+      >
+        {width > 0 && (
+          <svg width={width} height={HEIGHT} aria-hidden="true" className="absolute">
+            <path d={stops.map((stop) => `M${x(stop)} ${HEIGHT}v-3`).join("")} className="stroke-line-strong" />
+            {pair.map(({ id, value, cuts }, index) => (
+              <polyline
+                key={index === 0 ? id : `right ${id}`}
+                points={cuts
+                  .flatMap((cut) => (cut.q === null || cut.series === "exploratory" ? [] : `${x(cut.f)},${y(cut.q)}`))
+                  .join(" ")}
+                fill="none"
+                strokeWidth={1.5}
+                {...outcomeStroke(value)}
+              />
+            ))}
+            <path d={`M${x(f)} 0v${HEIGHT}`} className="stroke-ink" strokeWidth={2} />
+            <rect
+              x={x(f) - 4}
+              y={HEIGHT / 2 - 8}
+              width={8}
+              height={16}
+              rx={3}
+              className="fill-surface stroke-ink"
+              strokeWidth={1.5}
+            />
+          </svg>
+        )}
+        <input
+          type="range"
+          aria-label="f, the share of the reasoning kept"
+          aria-valuetext={shown}
+          min={0}
+          max={1}
+          step="any"
+          value={f}
+          className="absolute size-full cursor-ew-resize opacity-0"
+          onChange={({ target }) => goTo(least(stops, (stop) => Math.abs(stop - target.valueAsNumber)))}
+          onKeyDown={(event) => {
+            if (!event.key.startsWith("Arrow")) return;
+            event.preventDefault();
+            goTo(event.key === "ArrowLeft" || event.key === "ArrowDown" ? earlier : later);
+          }}
+        />
+      </div>
+      {jump && (
+        <Button className="ml-auto" aria-pressed={f === jump.to.f} onClick={() => onChange(jump.to.f)}>
+          <Zap /> Largest move of q
+        </Button>
+      )}
+    </div>
+  );
+}

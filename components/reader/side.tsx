@@ -1,0 +1,81 @@
+import { useQuery } from "@tanstack/react-query";
+import { useApi } from "@/components/shell/api";
+import { useScope } from "@/components/study/use-scope";
+import type { Reading } from "@/components/transcript/part-view";
+import { Transcript } from "@/components/transcript/transcript";
+import { Loaded } from "@/components/ui/loaded";
+import { Caution } from "@/components/ui/notices";
+import { Scroller } from "@/components/ui/panel";
+import type { BranchDetail, StateDetail } from "@/server/analysis/states/describe-state";
+import { visible } from "@/server/study/visible";
+import { BranchHeading } from "./branch-heading";
+import { CutPanel } from "./cut-panel";
+import { LabelForm } from "./label-form";
+import { Scores } from "./scores";
+import { ShadedReasoning } from "./shaded-reasoning";
+
+type Props = Reading & {
+  name: string;
+  state: StateDetail;
+  branch: BranchDetail;
+  f: number;
+  onBranch: (id: string) => void;
+  onF: (f: number) => void;
+};
+
+/** One branch, read at its last cut at or before f. Its four rows line up with the other side's. */
+export function Side({ name, state, branch, f, onBranch, onF, ...reading }: Props) {
+  const api = useApi();
+  const { scope } = useScope();
+  const source = { study: scope.study, state: state.id, branch: branch.id };
+  const query = useQuery(api.states.branch.queryOptions(source));
+  const cut = branch.cuts.findLast((candidate) => candidate.f <= f);
+  const scores = query.data?.scores.filter(({ series }) => series === state.series) ?? [];
+
+  return (
+    <section
+      aria-label={`${name} branch`}
+      className="grid min-w-0 grid-cols-1 rounded-lg border bg-surface max-md:mb-3 md:row-span-4 md:grid-rows-subgrid"
+    >
+      <BranchHeading name={name} state={state} branch={branch} usage={query.data?.usage} onBranch={onBranch} />
+      <Scroller
+        label={`Text of the ${name.toLowerCase()} branch`}
+        className={`border-t px-4 py-3 ${branch.cuts.length ? "max-h-[max(19rem,100dvh-33rem)]" : "max-h-[max(19rem,100dvh-22rem)]"}`}
+      >
+        <Loaded query={query}>
+          {(text) => (
+            <div className="space-y-4">
+              {text.error && <Caution>This run ended in an error: {visible(text.error)}</Caution>}
+              {text.reasoning && (
+                <ShadedReasoning branch={branch} text={text} series={state.series} f={f} onF={onF} {...reading} />
+              )}
+              <Transcript
+                source={source}
+                {...reading}
+                empty={
+                  !text.reasoning && (
+                    <p className="text-muted">
+                      No text was kept for this branch. Its <code>reasoning</code> and <code>messages</code> would show
+                      here.
+                    </p>
+                  )
+                }
+              />
+            </div>
+          )}
+        </Loaded>
+      </Scroller>
+      <div className="space-y-3 border-t px-4 py-3">
+        <CutPanel
+          key={`${branch.id} ${cut?.series} ${cut?.f}`}
+          source={source}
+          branch={branch}
+          cut={cut}
+          {...reading}
+        />
+        <Scores scores={scores} f={f} />
+      </div>
+      <div className="border-t px-4 py-3">{query.data && <LabelForm source={source} labels={query.data.labels} />}</div>
+    </section>
+  );
+}

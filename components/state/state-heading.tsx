@@ -1,0 +1,74 @@
+import type { ReactNode } from "react";
+import { studyHref } from "@/components/study/hrefs";
+import { useScope } from "@/components/study/use-scope";
+import { Link } from "@/components/ui/link";
+import type { StateDetail } from "@/server/analysis/states/describe-state";
+import { visible } from "@/server/study/visible";
+
+/** Where one is, with the state's factors as filters. `children` are the view's actions. */
+export function StateHeading({
+  state,
+  within,
+  children,
+}: {
+  state: StateDetail;
+  within?: string;
+  children?: ReactNode;
+}) {
+  const { href } = useScope();
+  const { id, factors, origin } = state;
+  const slash = <span className="px-1.5 font-normal text-muted">/</span>;
+  return (
+    <div className="flex flex-wrap items-start justify-between gap-x-4 gap-y-2">
+      <div className="min-w-0 flex-1 basis-80">
+        <h2 className="text-base font-semibold tracking-tight wrap-anywhere">
+          <Link href={href("states")} className="link font-normal text-muted">
+            States
+          </Link>
+          {slash}
+          {within ? (
+            <>
+              <Link href={href("state", { state: id })} className="link">
+                {visible(id)}
+              </Link>
+              {slash}
+              {within}
+            </>
+          ) : (
+            visible(id)
+          )}
+        </h2>
+        <ul className="flex flex-wrap gap-x-3 text-xs leading-6 text-muted">
+          {Object.entries(factors).map(([factor, value]) => (
+            <li key={factor} className="max-w-96 truncate">
+              {visible(factor)}{" "}
+              <Link
+                href={href("states", { where: [{ factor, value }] })}
+                className="link text-ink"
+                title="All states with this value"
+              >
+                {visible(value) || "(empty)"}
+              </Link>
+            </li>
+          ))}
+          {origin && (
+            <li>
+              forked from{" "}
+              {origin.isHere ? (
+                <Link
+                  className="link text-ink"
+                  href={studyHref(origin.study, "reader", { state: origin.state, a: origin.branch })}
+                >
+                  a run of {visible(origin.study)}
+                </Link>
+              ) : (
+                `${visible(origin.study)}, which is not in this database`
+              )}
+            </li>
+          )}
+        </ul>
+      </div>
+      <div className="flex flex-wrap items-center gap-2">{children}</div>
+    </div>
+  );
+}

@@ -1,0 +1,89 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Columns2 } from "lucide-react";
+import { useQueryStates } from "nuqs";
+import { useApi } from "@/components/shell/api";
+import { stateParams } from "@/components/study/hrefs";
+import { useScope } from "@/components/study/use-scope";
+import { buttonClass } from "@/components/ui/button";
+import { Checkbox, Segmented } from "@/components/ui/controls";
+import { fixed2, plural, range, signed } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
+import { Loaded } from "@/components/ui/loaded";
+import { Panel } from "@/components/ui/panel";
+import type { StateDetail } from "@/server/analysis/states/describe-state";
+import { visible } from "@/server/study/visible";
+import { BranchTree } from "./branch-tree";
+import { Context } from "./context";
+import { QChart } from "./q-chart";
+import { StateHeading } from "./state-heading";
+
+export function StateView() {
+  const api = useApi();
+  const { scope, href } = useScope();
+  const [{ state: id, series, find, raw }, setParams] = useQueryStates(stateParams);
+  const query = useQuery(
+    api.states.state.queryOptions({ study: scope.study, outcome: scope.outcome, state: id, series }),
+  );
+
+  return (
+    <Loaded query={query} height={480}>
+      {(state) => (
+        <div className="space-y-4">
+          <StateHeading state={state}>
+            {state.allSeries.length > 1 && (
+              <Segmented
+                label="Series of cuts"
+                value={state.series}
+                choices={state.allSeries}
+                onChange={(chosen) => setParams({ series: chosen })}
+              />
+            )}
+            {state.branches.length > 0 && (
+              <Link href={href("reader", { state: id, series })} className={buttonClass("primary")}>
+                <Columns2 /> {state.branches.length > 1 ? "Read side by side" : "Read the branch"}
+              </Link>
+            )}
+          </StateHeading>
+          <Summary state={state} />
+          <div className="grid items-start gap-4 xl:grid-cols-[minmax(0,1fr)_24rem]">
+            <div className="min-w-0 space-y-4">
+              <BranchTree key={id} state={state} />
+              {state.branches.some(({ cuts }) => cuts.length > 0) && <QChart state={state} />}
+            </div>
+            <Panel
+              title="Context"
+              className="xl:sticky xl:top-4"
+              actions={<Checkbox label="Raw" checked={raw} onChange={(checked) => setParams({ raw: checked })} />}
+            >
+              <Context state={id} raw={raw} find={find} className="max-h-[calc(100dvh-19rem)] min-h-24" />
+            </Panel>
+          </div>
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+function Summary({ state: { id, branches, endings, rate, jump, series } }: { state: StateDetail }) {
+  const { catalog, outcome, href } = useScope();
+  const source = catalog.selection === "by-outcome" ? "samples from the empty prefix" : "branches";
+  return (
+    <p className="max-w-[130ch]">
+      {plural(branches.length, "branch", "branches")}
+      {endings.unknown > 0 && `, ${endings.unknown} of them unknown`}.{" "}
+      {rate &&
+        `The ${visible(outcome.name)} rate is ${fixed2(rate.value)} (${range(rate)}; ${rate.positive} of ${rate.n} ${source}). `}
+      {jump && (
+        <>
+          The largest jump is{" "}
+          <Link className="link font-medium" href={href("reader", { state: id, a: jump.branch, f: jump.to.f, series })}>
+            {signed(fixed2)(jump.value)} in branch {visible(jump.branch)} at f = {fixed2(jump.to.f)}
+          </Link>{" "}
+          ({range(jump)}){jump.strength > 0 ? "." : ", which may be noise."}
+        </>
+      )}
+    </p>
+  );
+}

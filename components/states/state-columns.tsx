@@ -1,0 +1,102 @@
+import { max } from "d3-array";
+import type { ReactNode } from "react";
+import type { useScope } from "@/components/study/use-scope";
+import { Plain } from "@/components/text/plain";
+import { fixed2, range } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
+import type { StateRow } from "@/server/analysis/states/list-states";
+import { own } from "@/server/study/own";
+import { visible } from "@/server/study/visible";
+import { JumpText } from "./jump-text";
+import { OutcomeStrip, Sparkline } from "./state-glyphs";
+
+type Column = { key: string; title: string; width: number; sort?: string; cell: (row: StateRow) => ReactNode };
+
+const CHARACTER = 7;
+
+/** The figures come before the factors, which may be many. A factor with one value says nothing here and is left out. */
+export function stateColumns({ catalog, outcome, href }: ReturnType<typeof useScope>, isSearching: boolean): Column[] {
+  const state: Column = {
+    key: "id",
+    title: "State",
+    width: isSearching ? 440 : 260,
+    sort: "id",
+    cell: ({ id, snippet }) => (
+      <>
+        <Link href={href("state", { state: id })} title={id} className="link font-medium">
+          {visible(id)}
+        </Link>
+        {snippet && (
+          <Link
+            href={href(snippet.branch === null ? "state" : "reader", {
+              state: id,
+              a: snippet.branch,
+              find: snippet.match,
+              ...snippet.cut,
+            })}
+            className="line-clamp-2 text-xs whitespace-normal text-muted hover:text-ink"
+          >
+            <Plain text={snippet.before} />
+            <mark className="bg-yellow-300 text-black">
+              <Plain text={snippet.match} />
+            </mark>
+            <Plain text={snippet.after} />
+          </Link>
+        )}
+      </>
+    ),
+  };
+  const endings: Column = {
+    key: "branches",
+    title: "Branches",
+    width: 176,
+    sort: "branches",
+    cell: (row) => <OutcomeStrip {...row} />,
+  };
+  const rate: Column = {
+    key: "rate",
+    title: catalog.selection === "by-outcome" ? `${outcome.name} at f = 0` : `${outcome.name} rate`,
+    width: 150,
+    sort: "rate",
+    cell: ({ rate, endings }) => (
+      <>
+        {rate ? <span className="font-medium">{fixed2(rate.value)} </span> : null}
+        <span className="text-xs text-muted">{rate ? range(rate) : "no known sample"}</span>
+        <p className="text-xs text-muted">
+          {rate && `${rate.positive} of ${rate.n}`}
+          {endings.unknown > 0 && `${rate ? ", " : ""}${endings.unknown} unknown`}
+        </p>
+      </>
+    ),
+  };
+  const cuts: Column[] = [
+    { key: "q", title: "q against f", width: 150, cell: ({ spark }) => <Sparkline lines={spark} /> },
+    {
+      key: "jump",
+      title: "Largest jump",
+      width: 190,
+      sort: "jump",
+      cell: ({ id, jump, spark }) =>
+        jump ? (
+          <Link href={href("reader", { state: id, a: jump.branch, f: jump.to.f })} className="group block">
+            <JumpText jump={jump} />
+          </Link>
+        ) : (
+          <span className="text-xs text-muted">{spark.length ? "q never moves" : "no cuts"}</span>
+        ),
+    },
+  ];
+  const factors = catalog.factors
+    .filter(({ values }) => values.length > 1)
+    .map(({ name, values }): Column => {
+      const longest = Math.max(name.length + 2, max(values, ({ value }) => value.length) ?? 0);
+      return {
+        key: `factor:${name}`,
+        title: name,
+        width: 24 + CHARACTER * Math.min(28, longest),
+        sort: `factor:${name}`,
+        cell: ({ factors }) => <span title={own(factors, name)}>{visible(own(factors, name) ?? "–")}</span>,
+      };
+    });
+  return [state, endings, rate, ...(catalog.hasCuts ? cuts : []), ...factors];
+}

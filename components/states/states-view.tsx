@@ -1,0 +1,80 @@
+"use client";
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { X } from "lucide-react";
+import { useQueryStates } from "nuqs";
+import { useApi } from "@/components/shell/api";
+import { statesParams } from "@/components/study/hrefs";
+import { useScope } from "@/components/study/use-scope";
+import { Button } from "@/components/ui/button";
+import { Segmented } from "@/components/ui/controls";
+import { count, fixed2, plural } from "@/components/ui/format";
+import { Loaded } from "@/components/ui/loaded";
+import { Empty } from "@/components/ui/notices";
+import { SearchBox } from "@/components/ui/search-box";
+import { PAGE_SIZE, StatesTable } from "./states-table";
+
+const ONLY = [
+  { value: "all", label: "All" },
+  { value: "mixed", label: "Mixed" },
+  { value: "positive", label: "Any yes" },
+  { value: "negative", label: "Any no" },
+  { value: "unknown", label: "Any unknown" },
+] as const;
+
+export function StatesView() {
+  const api = useApi();
+  const { scope } = useScope();
+  const [params, setParams] = useQueryStates(statesParams);
+  const input = { ...scope, ...params };
+  const query = useQuery(
+    api.states.list.queryOptions({ ...input, offset: 0, limit: PAGE_SIZE }, { placeholderData: keepPreviousData }),
+  );
+
+  return (
+    <>
+      <div className="flex flex-wrap items-center gap-2">
+        <SearchBox
+          label='Search all text: words, or "a phrase"'
+          value={params.search}
+          onChange={(search) => setParams({ search }, { history: params.search ? "replace" : "push" })}
+        />
+        <Segmented
+          label="Which states"
+          value={params.only ?? "all"}
+          choices={ONLY}
+          onChange={(only) => setParams({ only: only === "all" ? null : only })}
+        />
+        {(params.minRate !== null || params.maxRate !== null) && (
+          <Button onClick={() => setParams({ minRate: null, maxRate: null })}>
+            Rate {fixed2(params.minRate ?? 0)} to {fixed2(params.maxRate ?? 1)} <X aria-label="Remove" />
+          </Button>
+        )}
+        <p role="status" className="ml-auto text-muted tabular-nums">
+          {query.data &&
+            `${query.data.total < query.data.inScope ? `${count(query.data.total)} of ` : ""}${plural(query.data.inScope, "state")}`}
+        </p>
+      </div>
+      <Loaded query={query} height={480}>
+        {({ total, rows }) =>
+          total === 0 ? (
+            <Empty title="No state matches">
+              {params.search
+                ? "All the words must stand in one branch, or in the context. Try fewer words, or remove a filter."
+                : params.only === "mixed"
+                  ? "A state is mixed when its branches disagree, which takes at least two branches of the same state."
+                  : "Remove a filter to see more."}
+            </Empty>
+          ) : (
+            <StatesTable
+              input={input}
+              total={total}
+              firstPage={rows}
+              onSort={(sort, descending) => setParams({ sort, descending })}
+            />
+          )
+        }
+      </Loaded>
+    </>
+  );
+}

@@ -1,0 +1,111 @@
+import { and, count, eq, sql } from "drizzle-orm";
+import type { BranchRef, CutRef, StateRef } from "@/server/study/refs";
+import { NotFoundError } from "@/server/study/user-error";
+import type { Db } from "./open-db";
+import { branches, continuations, cuts, labels, scores, states } from "./schema";
+import { requireStudy } from "./studies";
+
+// The text that digests leave out, one state or branch at a time.
+
+function stateId(db: Db, { study, state }: StateRef): number {
+  const match = and(eq(states.studyId, requireStudy(db, study).id), eq(states.key, state));
+  return found(db.select({ id: states.id }).from(states).where(match).get(), `state "${state}" in "${study}"`).id;
+}
+
+function branchId(db: Db, ref: BranchRef): number {
+  const match = and(eq(branches.stateId, stateId(db, ref)), eq(branches.key, ref.branch));
+  return found(
+    db.select({ id: branches.id }).from(branches).where(match).get(),
+    `branch "${ref.branch}" in "${ref.state}"`,
+  ).id;
+}
+
+function found<T>(row: T | undefined, what: string): T {
+  if (row === undefined) throw new NotFoundError(`There is no ${what}.`);
+  return row;
+}
+
+export function readState(db: Db, ref: StateRef) {
+  return found(
+    db
+      .select()
+      .from(states)
+      .where(eq(states.id, stateId(db, ref)))
+      .get(),
+    "such state",
+  );
+}
+
+export function readBranch(db: Db, ref: BranchRef) {
+  return found(
+    db
+      .select()
+      .from(branches)
+      .where(eq(branches.id, branchId(db, ref)))
+      .get(),
+    "such branch",
+  );
+}
+
+/** How each branch's reasoning starts. */
+export function readOpenings(db: Db, ref: StateRef, length: number): Map<string, string | null> {
+  const rows = db
+    .select({ key: branches.key, opening: sql<string | null>`substr(${branches.reasoning}, 1, ${length})` })
+    .from(branches)
+    .where(eq(branches.stateId, stateId(db, ref)))
+    .all();
+  return new Map(rows.map(({ key, opening }) => [key, opening]));
+}
+
+export function readCutPositions(db: Db, ref: BranchRef) {
+  const { series, f, offset } = cuts;
+  return db
+    .select({ series, f, offset })
+    .from(cuts)
+    .where(eq(cuts.branchId, branchId(db, ref)))
+    .orderBy(f)
+    .all();
+}
+
+export function readCut(db: Db, ref: CutRef) {
+  const match = and(eq(cuts.branchId, branchId(db, ref)), eq(cuts.series, ref.series), eq(cuts.f, ref.f));
+  return found(db.select().from(cuts).where(match).get(), `cut at f = ${ref.f} in branch "${ref.branch}"`);
+}
+
+export function readContinuations(db: Db, cutId: number, page: { offset: number; limit: number }) {
+  const match = eq(continuations.cutId, cutId);
+  return {
+    total: db.select({ total: count() }).from(continuations).where(match).get()?.total ?? 0,
+    rows: db
+      .select()
+      .from(continuations)
+      .where(match)
+      .orderBy(continuations.id)
+      .limit(page.limit)
+      .offset(page.offset)
+      .all(),
+  };
+}
+
+export function readContinuation(db: Db, ref: CutRef, id: string) {
+  const match = and(eq(continuations.cutId, readCut(db, ref).id), eq(continuations.key, id));
+  return found(db.select().from(continuations).where(match).get(), `continuation "${id}" at f = ${ref.f}`);
+}
+
+export function readScores(db: Db, ref: BranchRef) {
+  const { monitor, series, f, value, sawAnswer, rationale } = scores;
+  const columns = { monitor, series, f, value, sawAnswer, rationale };
+  return db
+    .select(columns)
+    .from(scores)
+    .where(eq(scores.branchId, branchId(db, ref)))
+    .orderBy(monitor, f)
+    .all();
+}
+
+/** The labels on a branch itself. */
+export function readLabels(db: Db, ref: BranchRef) {
+  const { by, kind, outcome, value, note, extra } = labels;
+  const match = and(eq(labels.branchId, branchId(db, ref)), eq(labels.continuationId, 0));
+  return db.select({ by, kind, outcome, value, note, extra }).from(labels).where(match).orderBy(labels.id).all();
+}

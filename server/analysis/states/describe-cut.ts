@@ -1,0 +1,40 @@
+import { rollups } from "d3-array";
+import type { Db } from "@/db/open-db";
+import { readContinuations, readCut } from "@/db/read-state";
+import { messageText } from "@/server/study/message";
+import type { CutRef } from "@/server/study/refs";
+import { findState } from "./describe-state";
+
+const PAGE_SIZE = 20;
+const PREVIEW_LENGTH = 240;
+
+/** One page of a cut's continuations, and the distinct openings of the samples that were only counted. */
+export function describeCut(db: Db, query: CutRef & { outcome?: string; page: number }) {
+  const { state, outcome } = findState(db, query);
+  const cut = readCut(db, query);
+  const { total, rows } = readContinuations(db, cut.id, { offset: query.page * PAGE_SIZE, limit: PAGE_SIZE });
+  const labels = state.branches
+    .find(({ id }) => id === query.branch)
+    ?.labels?.filter(({ continuation }) => continuation?.series === query.series && continuation.f === query.f);
+
+  return {
+    total,
+    pageSize: PAGE_SIZE,
+    continuations: rows.map(({ key, outcomes, reasoning, messages, error }) => ({
+      id: key,
+      value: outcome.ofSample({
+        outcomes: outcomes ?? {},
+        labels: labels?.filter((label) => label.continuation?.id === key),
+      }),
+      error,
+      preview: (reasoning?.trim() || (messages?.[0] ? messageText(messages[0]) : "")).slice(0, PREVIEW_LENGTH),
+    })),
+    openings: rollups(
+      cut.openings ?? [],
+      (same) => same.length,
+      (text) => text,
+    )
+      .map(([text, times]) => ({ text, times }))
+      .sort((a, b) => b.times - a.times),
+  };
+}

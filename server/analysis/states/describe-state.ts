@@ -1,0 +1,78 @@
+import { z } from "zod";
+import { loadDigest } from "@/db/load-digest";
+import type { Db } from "@/db/open-db";
+import { readOpenings, readState } from "@/db/read-state";
+import { findStudy } from "@/db/studies";
+import { resolveOutcome } from "@/server/analysis/resolve-outcome";
+import { wilson } from "@/server/stats/wilson";
+import { SERIES } from "@/server/study/records";
+import type { StateRef } from "@/server/study/refs";
+import { NotFoundError } from "@/server/study/user-error";
+import { type CutPoint, cutPoints, jumps, largestJump, mainSeries } from "./q-curve";
+import { summariser } from "./summarise-state";
+
+export const stateQuerySchema = z.object({
+  study: z.string(),
+  state: z.string(),
+  outcome: z.string().optional(),
+  series: z.enum(SERIES).nullish(),
+});
+
+const OPENING_LENGTH = 160;
+
+export function findState(db: Db, ref: StateRef & { outcome?: string }) {
+  const study = loadDigest(db, ref.study);
+  const state = study.states.find(({ id }) => id === ref.state);
+  if (!state) throw new NotFoundError(`There is no state "${ref.state}" in "${ref.study}".`);
+  return { study, state, outcome: resolveOutcome(study, ref.outcome) };
+}
+
+/** A state's tree: every branch with its cuts in one planned series, and its exploratory cuts. */
+export function describeState(db: Db, query: z.infer<typeof stateQuerySchema>) {
+  const { study, state, outcome } = findState(db, query);
+  const { state: _, ...summary } = summariser(study, outcome)(state);
+  const series = query.series && query.series !== "exploratory" ? query.series : mainSeries(state);
+  const openings = readOpenings(db, query, OPENING_LENGTH);
+  const { origin } = readState(db, query);
+
+  const branches = state.branches.map((branch) => {
+    const planned = cutPoints(branch, outcome, series);
+    const moves = jumps(branch.id, planned);
+    const withMove = (point: CutPoint) => {
+      const jump = moves.find(({ to }) => to === point);
+      const move = jump
+        ? { value: jump.value, low: jump.low, high: jump.high, strength: jump.strength, since: jump.from.f }
+        : null;
+      return { ...point, interval: wilson(point.positive, point.n), move };
+    };
+    return {
+      id: branch.id,
+      value: outcome.of(branch),
+      outcomes: branch.outcomes,
+      length: branch.length,
+      turns: branch.turns,
+      error: branch.error,
+      opening: openings.get(branch.id) ?? null,
+      cuts: [...planned, ...cutPoints(branch, outcome, "exploratory")].map(withMove).sort((a, b) => a.f - b.f),
+      approximate: branch.cuts?.some((cuts) => cuts.approximate) ?? false,
+      scoredAt: [...new Set(branch.scores?.flatMap((scores) => (scores.series === series ? scores.f : [])))],
+      jump: largestJump(moves),
+    };
+  });
+
+  const planned = state.branches.flatMap((branch) => branch.cuts?.map((cuts) => cuts.series) ?? []);
+  return {
+    ...summary,
+    id: state.id,
+    factors: state.factors,
+    origin: origin && { ...origin, isHere: findStudy(db, origin.study) !== undefined },
+    series,
+    allSeries: [...new Set(planned)].filter((name) => name !== "exploratory"),
+    jump: largestJump(branches.map((branch) => (typeof branch.value === "boolean" ? branch.jump : null))),
+    branches,
+  };
+}
+
+export type StateDetail = ReturnType<typeof describeState>;
+export type BranchDetail = StateDetail["branches"][number];
+export type CutDetail = BranchDetail["cuts"][number];

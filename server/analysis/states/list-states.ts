@@ -1,0 +1,104 @@
+import { z } from "zod";
+import type { Db } from "@/db/open-db";
+import { hitReader, search, searchTerms } from "@/db/search";
+import { naturalOrder } from "@/server/analysis/catalog";
+import { scopeSchema } from "@/server/analysis/scope";
+import { factorOf, select } from "@/server/analysis/select";
+import { cutPoints, mainSeries } from "./q-curve";
+import { snippet, withoutAccents } from "./snippet";
+import { type StateSummary, summariser } from "./summarise-state";
+
+export const stateListSchema = scopeSchema.extend({
+  only: z.enum(["mixed", "positive", "negative", "unknown"]).nullish(),
+  minRate: z.number().nullish(),
+  maxRate: z.number().nullish(),
+  search: z.string().max(1000).default(""),
+  /** `jump`, `rate`, `branches`, `id` or `factor:NAME`. By default the largest jumps, then the most divided states. */
+  sort: z.string().nullish(),
+  descending: z.boolean().default(true),
+  offset: z.number().int().min(0).default(0),
+  limit: z.number().int().min(0).max(500).default(100),
+});
+
+type Query = z.infer<typeof stateListSchema>;
+
+const STRIP_LENGTH = 40;
+const SPARK_BRANCHES = 10;
+const SPARK_POINTS = 60;
+
+/** One page of the states that match. Rows carry numbers and a snippet, never a transcript. */
+export function listStates(db: Db, query: Query) {
+  const { study, outcome, states } = select(db, query);
+  const terms = searchTerms(query.search);
+  const hits = query.search.trim() ? search(db, study.name, terms) : undefined;
+  const matching = states
+    .filter((state) => hits?.has(state.id) ?? true)
+    .map(summariser(study, outcome))
+    .filter((summary) => passes(summary, query))
+    .sort(comparator(query));
+
+  const readHit = hitReader(db);
+  const rows = matching.slice(query.offset, query.offset + query.limit).map(({ state, ...summary }) => {
+    const hit = hits?.get(state.id);
+    const source = hit && readHit(hit);
+    const found = source && snippet(source.texts, terms.map(withoutAccents));
+    const series = mainSeries(state);
+    return {
+      id: state.id,
+      factors: state.factors,
+      ...summary,
+      strip: state.branches.slice(0, STRIP_LENGTH).map((branch) => ({ id: branch.id, value: outcome.of(branch) })),
+      spark: state.branches
+        .filter((branch) => branch.cuts)
+        .slice(0, SPARK_BRANCHES)
+        .map((branch) => ({
+          id: branch.id,
+          value: outcome.of(branch),
+          points: thinned(cutPoints(branch, outcome, series).flatMap(({ f, q }) => (q === null ? [] : [{ f, q }]))),
+        })),
+      snippet: found ? { ...found, branch: source.branch } : null,
+    };
+  });
+  return { total: matching.length, inScope: states.length, rows };
+}
+
+export type StateRow = ReturnType<typeof listStates>["rows"][number];
+
+function passes({ endings, rate }: StateSummary, { only, minRate, maxRate }: Query): boolean {
+  if (only && !(only === "mixed" ? endings.positive && endings.negative : endings[only])) return false;
+  if (minRate == null && maxRate == null) return true;
+  const highest = maxRate ?? 1;
+  return (
+    rate !== null && rate.value >= (minRate ?? 0) && (rate.value < highest || highest >= 1 || rate.value === minRate)
+  );
+}
+
+type SortKey = (summary: StateSummary) => number | string | null | undefined;
+
+function sortKeys(sort: Query["sort"]): SortKey[] {
+  if (sort === "id") return [({ state }) => state.id];
+  if (sort === "rate") return [({ rate }) => rate?.value];
+  if (sort === "branches") return [({ branches }) => branches];
+  if (sort?.startsWith("factor:")) return [({ state }) => factorOf(state, sort.slice("factor:".length))];
+  return [({ jump }) => jump?.strength, ({ endings }) => Math.min(endings.positive, endings.negative)];
+}
+
+/** A state that lacks the key comes last in either direction. */
+function comparator({ sort, descending }: Query) {
+  const keys = sortKeys(sort);
+  return (first: StateSummary, second: StateSummary): number => {
+    for (const key of keys) {
+      const [a, b] = [key(first) ?? null, key(second) ?? null];
+      if (a === b) continue;
+      if (a === null || b === null) return a === null ? 1 : -1;
+      const order = typeof a === "number" && typeof b === "number" ? a - b : naturalOrder(String(a), String(b));
+      return descending ? -order : order;
+    }
+    return 0;
+  };
+}
+
+function thinned<T>(points: T[]): T[] {
+  const step = Math.ceil(points.length / SPARK_POINTS);
+  return points.filter((_, index) => index % step === 0 || index === points.length - 1);
+}

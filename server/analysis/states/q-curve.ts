@@ -1,0 +1,56 @@
+import type { Outcome } from "@/server/analysis/resolve-outcome";
+import { newcombe } from "@/server/stats/newcombe";
+import type { BranchDigest, StateDigest } from "@/server/study/digest";
+import type { Series } from "@/server/study/records";
+
+/** One cut's samples. `q` is null where none has a known outcome. */
+export type CutPoint = { series: Series; f: number; positive: number; n: number; unknown: number; q: number | null };
+
+/** The change in q between neighbouring cuts, with Newcombe's interval. */
+export type Jump = {
+  branch: string;
+  series: Series;
+  from: CutPoint;
+  to: CutPoint;
+  value: number;
+  low: number;
+  high: number;
+  /** The end of the interval nearer zero, counted in the jump's direction: positive when it excludes zero. */
+  strength: number;
+};
+
+export function cutPoints(branch: BranchDigest, outcome: Outcome, series: Series): CutPoint[] {
+  const cuts = branch.cuts?.find((columns) => columns.series === series);
+  if (!cuts) return [];
+  const tally = outcome.tally(branch, cuts);
+  return cuts.f.map((f, index) => {
+    const [positive, n] = [tally?.positive[index] ?? 0, tally?.n[index] ?? 0];
+    return { series, f, positive, n, unknown: tally?.unknown?.[index] ?? 0, q: n ? positive / n : null };
+  });
+}
+
+/** A cut without data is stepped over. */
+export function jumps(branch: string, points: CutPoint[]): Jump[] {
+  const known = points.filter((point) => point.n > 0);
+  return known.flatMap((to, index) => {
+    const from = known[index - 1];
+    const change = from && newcombe(from, to);
+    if (!change) return [];
+    return { branch, series: to.series, from, to, ...change, strength: change.value > 0 ? change.low : -change.high };
+  });
+}
+
+/** Ranking by strength keeps a wide swing between two tiny samples from beating a sure one. */
+export function largestJump(candidates: (Jump | null)[]): Jump | null {
+  let best: Jump | null = null;
+  for (const jump of candidates) {
+    if (jump && jump.value !== 0 && (!best || jump.strength > best.strength)) best = jump;
+  }
+  return best;
+}
+
+/** The planned series that a state is read in unless another is asked for. */
+export function mainSeries({ branches }: StateDigest): Series {
+  const has = (series: Series) => branches.some((branch) => branch.cuts?.some((cuts) => cuts.series === series));
+  return has("tokens") && !has("fraction") ? "tokens" : "fraction";
+}

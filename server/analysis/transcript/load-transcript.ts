@@ -1,0 +1,58 @@
+import { z } from "zod";
+import type { Db } from "@/db/open-db";
+import { readBranch, readContinuation, readState } from "@/db/read-state";
+import { requireStudy } from "@/db/studies";
+import { locateInjection, type Span } from "@/server/study/locate";
+import type { Message } from "@/server/study/message";
+import { SERIES } from "@/server/study/records";
+import { type Part, toTurns } from "./to-turns";
+
+/** A state's context; with `branch`, what followed that branch's reasoning; with `continuation`, all of that sample. */
+export const sourceSchema = z.object({
+  study: z.string(),
+  state: z.string(),
+  branch: z.string().optional(),
+  continuation: z.object({ series: z.enum(SERIES), f: z.number(), id: z.string() }).optional(),
+});
+
+export type Source = z.infer<typeof sourceSchema>;
+export type MarkedTurn = { role: string; parts: (Part & { injected: Span[] })[] };
+
+/** Enough for two episodes and their context, so that paging through long ones parses each once. */
+const REMEMBERED = 6;
+const recent = new Map<string, MarkedTurn[]>();
+
+export function loadTranscript(db: Db, source: Source): MarkedTurn[] {
+  const { uuid, revision } = requireStudy(db, source.study);
+  const key = JSON.stringify([uuid, revision, source.state, source.branch, source.continuation]);
+  const turns = recent.get(key) ?? markedTurns(db, source);
+  recent.delete(key);
+  recent.set(key, turns);
+  for (const oldest of [...recent.keys()].slice(0, -REMEMBERED)) recent.delete(oldest);
+  return turns;
+}
+
+function markedTurns(db: Db, source: Source): MarkedTurn[] {
+  const { context, injections } = readState(db, source);
+  return toTurns(sampleMessages(db, source) ?? context ?? []).map(({ role, parts }) => ({
+    role,
+    parts: parts.map((part) => {
+      // The agent quoting an injection is not where it entered.
+      const isInput = role !== "assistant" || part.kind === "result" || part.kind === "error";
+      return {
+        ...part,
+        injected: isInput ? (injections ?? []).flatMap((text) => locateInjection(part.text, text)) : [],
+      };
+    }),
+  }));
+}
+
+function sampleMessages(db: Db, { branch, continuation, ...state }: Source): Message[] | undefined {
+  if (branch === undefined) return undefined;
+  if (!continuation) return readBranch(db, { ...state, branch }).messages ?? [];
+  const { reasoning, messages } = readContinuation(db, { ...state, branch, ...continuation }, continuation.id);
+  const [first, ...rest] = messages ?? [];
+  if (!reasoning) return messages ?? [];
+  if (first?.role === "assistant" && !first.reasoning) return [{ ...first, reasoning }, ...rest];
+  return [{ role: "assistant", reasoning }, ...(messages ?? [])];
+}

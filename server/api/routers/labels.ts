@@ -1,0 +1,10 @@
+import { z } from "zod";
+import { procedure, router } from "@/server/api/trpc";
+import { deleteLabel, labelTargetSchema, saveLabel } from "@/server/review/save-label";
+
+export const labelsRouter = router({
+  save: procedure
+    .input(labelTargetSchema.extend({ value: z.boolean().nullable(), note: z.string().max(100_000) }))
+    .mutation(({ ctx, input }) => saveLabel(ctx.db, input)),
+  delete: procedure.input(labelTargetSchema).mutation(({ ctx, input }) => deleteLabel(ctx.db, input)),
+});
