@@ -1,13 +1,13 @@
-import { stringify } from "csv-stringify/browser/esm/sync";
 import { useRef } from "react";
 import { useScope } from "@/components/study/use-scope";
 import { Button } from "@/components/ui/button";
 import { Panel, type PanelProps } from "@/components/ui/panel";
+import { type Cell, csvLine } from "@/server/study/spreadsheet-cell";
 import { visible } from "@/server/study/visible";
 import { download } from "./download";
 import { standaloneSvg } from "./standalone-svg";
 
-export type ChartRow = Record<string, string | number | boolean | null | undefined>;
+export type ChartRow = Record<string, Cell>;
 
 /** A panel whose charts export as SVG, and whose `rows` export as CSV. Both say what they were computed on. */
 export function ChartPanel({ rows, actions, children, ...panel }: PanelProps & { rows: () => ChartRow[] }) {
@@ -22,10 +22,10 @@ export function ChartPanel({ rows, actions, children, ...panel }: PanelProps & {
   };
   const exportCsv = () => {
     const source = { study: catalog.name, simulated: catalog.simulated, outcome: outcome.id, filter: filterText };
-    const table = rows().map((row) => ({ ...source, ...row }));
+    const table: ChartRow[] = rows().map((row) => ({ ...source, ...row }));
     const columns = [...new Set(table.flatMap((row) => Object.keys(row)))];
-    const csv = stringify(table, { header: true, columns, bom: true, cast: { boolean: String } });
-    download(`${fileName}.csv`, "text/csv", csv);
+    const csv = [columns, ...table.map((row) => columns.map((column) => row[column]))].map(csvLine).join("");
+    download(`${fileName}.csv`, "text/csv", `\uFEFF${csv}`);
   };
 
   return (

@@ -33,9 +33,7 @@ export function ShadedReasoning({ branch, text, series, f, onF, raw, find }: Pro
   const isDivided = branch.cuts.length > 0 || stops.some((stop) => stop.f < 1);
   const cutIndex = isDivided ? (current?.index ?? 0) : reasoning.length;
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the marker moves with each of these.
   useEffect(() => scrollWithin(container.current?.querySelector("[data-cut-marker]"), 0.6), [cutIndex, branch.id, raw]);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: so does the first match.
   useEffect(() => scrollWithin(container.current?.querySelector("[data-found]")), [find, branch.id]);
 
   let start = 0;

@@ -42,7 +42,6 @@ export function StatesTable({ input, total, firstPage, onSort }: Props) {
     useFlushSync: false,
   });
   const listed = JSON.stringify(input);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: another list starts again from its top.
   useEffect(() => {
     virtual.measure();
     virtual.scrollToOffset(0);

@@ -12,6 +12,7 @@ import { useRowKeys } from "@/components/ui/use-row-keys";
 import type { StudySummary } from "@/server/analysis/list-studies";
 import { visible } from "@/server/study/visible";
 import { DeleteStudy } from "./delete-study";
+import { ImportZone } from "./import-zone";
 
 const COLUMNS = ["States", "Mixed", "Branches", "Unknown", "Cuts", "Continuations", "Monitors"];
 
@@ -61,6 +62,7 @@ export function StudiesView({ initial }: { initial: StudySummary[] }) {
             </table>
           </Scroller>
         )}
+        <ImportZone />
       </main>
     </>
   );

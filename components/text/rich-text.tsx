@@ -78,7 +78,6 @@ export function RichText({ text, raw = false, injected = [], find = "", sections
       if (token.html !== null) {
         // A formula is drawn whole, in the section where it starts.
         if (token.inner.start < section.start) return null;
-        // biome-ignore lint/security/noDangerouslySetInnerHtml: KaTeX's own markup, made with trust off.
         return (
           <span
             key={token.start}

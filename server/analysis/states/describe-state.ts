@@ -45,13 +45,13 @@ export function describeState(db: Db, query: z.infer<typeof stateQuerySchema>) {
         : null;
       return { ...point, interval: wilson(point.positive, point.n), move };
     };
+    const ending: { value?: boolean | null; error?: string } = { value: outcome.of(branch), error: branch.error };
     return {
       id: branch.id,
-      value: outcome.of(branch),
+      ...ending,
       outcomes: branch.outcomes,
       length: branch.length,
       turns: branch.turns,
-      error: branch.error,
       opening: openings.get(branch.id) ?? null,
       cuts: [...planned, ...cutPoints(branch, outcome, "exploratory")].map(withMove).sort((a, b) => a.f - b.f),
       approximate: branch.cuts?.some((cuts) => cuts.approximate) ?? false,

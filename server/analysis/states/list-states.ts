@@ -4,6 +4,7 @@ import { hitReader, search, searchTerms } from "@/db/search";
 import { naturalOrder } from "@/server/analysis/catalog";
 import { scopeSchema } from "@/server/analysis/scope";
 import { factorOf, select } from "@/server/analysis/select";
+import type { BranchDigest } from "@/server/study/digest";
 import { cutPoints, mainSeries } from "./q-curve";
 import { snippet, withoutAccents } from "./snippet";
 import { type StateSummary, summariser } from "./summarise-state";
@@ -43,17 +44,20 @@ export function listStates(db: Db, query: Query) {
     const source = hit && readHit(hit);
     const found = source && snippet(source.texts, terms.map(withoutAccents));
     const series = mainSeries(state);
+    const ending = (branch: BranchDigest): { id: string; value?: boolean | null } => ({
+      id: branch.id,
+      value: outcome.of(branch),
+    });
     return {
       id: state.id,
       factors: state.factors,
       ...summary,
-      strip: state.branches.slice(0, STRIP_LENGTH).map((branch) => ({ id: branch.id, value: outcome.of(branch) })),
+      strip: state.branches.slice(0, STRIP_LENGTH).map(ending),
       spark: state.branches
         .filter((branch) => branch.cuts)
         .slice(0, SPARK_BRANCHES)
         .map((branch) => ({
-          id: branch.id,
-          value: outcome.of(branch),
+          ...ending(branch),
           points: thinned(cutPoints(branch, outcome, series).flatMap(({ f, q }) => (q === null ? [] : [{ f, q }]))),
         })),
       snippet: found ? { ...found, branch: source.branch } : null,

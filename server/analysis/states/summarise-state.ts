@@ -30,11 +30,11 @@ function summarise(state: StateDigest, { selection }: StudyDigest, outcome: Outc
   const ending = (value: boolean | null) => state.branches.filter((branch) => outcome.of(branch) === value).length;
   const endings = { positive: ending(true), negative: ending(false), unknown: ending(null) };
   const series = mainSeries(state);
-  const curves = state.branches
-    .filter((branch) => typeof outcome.of(branch) === "boolean")
-    .map((branch) => ({ id: branch.id, points: cutPoints(branch, outcome, series) }));
+  const known = state.branches.filter((branch) => typeof outcome.of(branch) === "boolean");
 
-  const starts = curves.flatMap(({ points }) => points.filter(({ f }) => f === 0));
+  const starts = (selection === "by-outcome" ? known : [])
+    .flatMap((branch) => [...cutPoints(branch, outcome, "fraction"), ...cutPoints(branch, outcome, "tokens")])
+    .filter(({ f }) => f === 0);
   const [positive, n] =
     selection === "by-outcome"
       ? [sum(starts, (cut) => cut.positive), sum(starts, (cut) => cut.n)]
@@ -46,6 +46,6 @@ function summarise(state: StateDigest, { selection }: StudyDigest, outcome: Outc
     branches: state.branches.length,
     endings,
     rate: interval && { value: positive / n, ...interval, positive, n },
-    jump: largestJump(curves.flatMap(({ id, points }) => jumps(id, points))),
+    jump: largestJump(known.flatMap((branch) => jumps(branch.id, cutPoints(branch, outcome, series)))),
   };
 }

@@ -1,0 +1,47 @@
+import type { ImportEvent, ImportReport } from "@/server/import/import-event";
+
+/** `relativePath` is the path within a dropped folder. */
+export type DroppedFile = File & { relativePath?: string };
+export type Upload = { files: DroppedFile[]; study: string; map: string[]; skipInvalid: boolean };
+export type Step = { text: string; done?: number; total?: number };
+
+/** Sends files to be imported. XMLHttpRequest, since fetch cannot report the progress of an upload. */
+export function upload(
+  { files, study, map, skipInvalid }: Upload,
+  onStep: (step: Step) => void,
+): Promise<ImportReport> {
+  const form = new FormData();
+  if (study.trim()) form.append("study", study.trim());
+  if (skipInvalid) form.append("skipInvalid", "true");
+  for (const mapping of map) form.append("map", mapping);
+  for (const file of files) form.append("files", file, (file.relativePath ?? file.name).replace(/^\.?\//, ""));
+
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    let read = 0;
+    const readEvents = () => {
+      const end = request.responseText.lastIndexOf("\n") + 1;
+      const lines = request.responseText.slice(read, end).split("\n");
+      read = end;
+      for (const line of lines.filter((text) => text.startsWith("{"))) {
+        const event: ImportEvent = JSON.parse(line);
+        if (event.type === "done") resolve(event.report);
+        else if (event.type === "error") reject(new Error(event.message));
+        else if (event.type === "waiting") onStep({ text: "Waiting for another writer to finish" });
+        else onStep({ ...event, text: event.phase === "reading" ? `Reading ${event.file ?? ""}` : "Indexing" });
+      }
+    };
+    request.upload.onprogress = ({ loaded, total }) => onStep({ text: "Sending", done: loaded, total });
+    request.onprogress = readEvents;
+    request.onloadend = () => {
+      readEvents();
+      reject(
+        new Error(
+          request.status >= 400 ? request.responseText : "The server stopped answering before the import ended.",
+        ),
+      );
+    };
+    request.open("POST", "/api/import");
+    request.send(form);
+  });
+}
