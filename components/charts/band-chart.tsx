@@ -1,0 +1,154 @@
+import {
+  CartesianGrid,
+  ComposedChart,
+  Line,
+  ReferenceLine,
+  ResponsiveContainer,
+  Tooltip,
+  XAxis,
+  YAxis,
+} from "recharts";
+import { intervalText } from "@/components/ui/estimate";
+import { compact, count, type Format, fixed2 } from "@/components/ui/format";
+import { visible } from "@/server/study/visible";
+import * as axes from "./axes";
+import { type BandSeries, type Domain, widenedAxis } from "./band-layout";
+import { BandMarks } from "./band-marks";
+import { Legend, LegendItem, SeriesSwatch } from "./legend";
+
+export type { BandSeries };
+
+type Props = {
+  series: BandSeries[];
+  xLabel: string;
+  yLabel: string;
+  /** The least that an axis spans. It widens for what lies outside. */
+  xDomain?: Domain;
+  yDomain?: Domain;
+  reference?: { y: number; label: string };
+  selectedX?: number;
+  /** The series whose point at `selectedX` gets a ring. */
+  selectedKey?: string;
+  onSelect?: (x: number, seriesKey: string) => void;
+  format?: Format;
+  height?: number;
+};
+
+const MOST_OWN_TICKS = 11;
+const MOST_TOOLTIP_ROWS = 12;
+
+/** Estimates against x: lines with 95% bands, broken where undefined. A point on its own gets whiskers. */
+export function BandChart({
+  xLabel,
+  yLabel,
+  xDomain,
+  yDomain,
+  reference,
+  format = fixed2,
+  height = 320,
+  ...marks
+}: Props) {
+  const { series, selectedX } = marks;
+  const xs = [...new Set(series.flatMap(({ points }) => points.map(({ x }) => x)))].sort((a, b) => a - b);
+  const drawn = series.flatMap(({ points, band = true }) =>
+    points.flatMap(({ estimate: { value, low, high } }) => (band ? [value, low, high] : [value])),
+  );
+  const single = xs.length === 1;
+  const x = widenedAxis(xs, single ? undefined : xDomain, 10);
+  const y = widenedAxis([...drawn, reference?.y], yDomain, height < 240 ? 4 : 5);
+
+  return (
+    <div>
+      <Legend>
+        {series.map(({ key, label, style }) => (
+          <LegendItem key={key} label={label}>
+            <SeriesSwatch {...style} />
+          </LegendItem>
+        ))}
+      </Legend>
+      <div role="img" aria-label={visible(`${yLabel} against ${xLabel}`)} className="select-none **:outline-none">
+        <ResponsiveContainer height={height}>
+          <ComposedChart
+            data={xs.map((at) => ({ x: at, y: y.domain[0] }))}
+            margin={{ top: 10, right: 8, bottom: 8, left: 4 }}
+            accessibilityLayer={false}
+          >
+            <CartesianGrid {...axes.GRID} />
+            <XAxis
+              {...axes.AXIS}
+              type="number"
+              dataKey="x"
+              domain={x.domain}
+              ticks={xs.length <= MOST_OWN_TICKS ? xs : x.ticks}
+              tickFormatter={compact}
+              padding={{ left: 12, right: 12 }}
+              label={axes.xLabel(xLabel)}
+              height={36}
+            />
+            <YAxis
+              {...axes.AXIS}
+              {...y}
+              axisLine={false}
+              tickFormatter={format}
+              label={axes.yLabel(yLabel)}
+              width={58}
+            />
+            {reference && (
+              <ReferenceLine
+                y={reference.y}
+                stroke="var(--color-muted)"
+                strokeDasharray="2 3"
+                label={{ value: reference.label, position: "insideBottomRight", ...axes.AXIS.tick }}
+              />
+            )}
+            {selectedX !== undefined && !single && (
+              <ReferenceLine x={selectedX} stroke="var(--color-ink)" strokeOpacity={0.35} zIndex={-50} />
+            )}
+            {/* Series may have grids of their own. This unseen line gives the tooltip a stop at every x of any. */}
+            <Line dataKey="y" stroke="none" dot={false} activeDot={false} isAnimationActive={false} />
+            <BandMarks {...marks} dodge={single} />
+            <Tooltip
+              isAnimationActive={false}
+              cursor={single ? false : { stroke: "var(--color-line-strong)", strokeDasharray: "3 3" }}
+              content={({ active, label }) =>
+                active && <Readout series={series} x={Number(label)} xLabel={xLabel} format={format} />
+              }
+            />
+          </ComposedChart>
+        </ResponsiveContainer>
+      </div>
+    </div>
+  );
+}
+
+function Readout({ series, x, xLabel, format }: { series: BandSeries[]; x: number; xLabel: string; format: Format }) {
+  const rows = series.flatMap((own) =>
+    own.points.filter((point) => point.x === x).map((point) => ({ ...own, ...point })),
+  );
+  return (
+    <div className="max-w-[min(24rem,70vw)] space-y-1 rounded-md border bg-surface px-3 py-2 text-xs tabular-nums shadow-lg">
+      <p className="text-muted">
+        {xLabel}: <span className="font-medium text-ink">{compact(x)}</span>
+      </p>
+      {rows.slice(0, MOST_TOOLTIP_ROWS).map(({ key, label, style, estimate }) => (
+        <div key={key}>
+          <p className="flex flex-wrap items-center gap-x-1.5">
+            <SeriesSwatch {...style} />
+            <span className="mr-auto max-w-48 truncate pr-2">{visible(label)}</span>
+            <span className="font-semibold">{estimate.value === null ? "undefined" : format(estimate.value)}</span>
+            {estimate.value !== null && (
+              <span className="text-muted">
+                {intervalText(estimate, format)} · n {count(estimate.n)}
+                {estimate.thin && " · thin"}
+              </span>
+            )}
+          </p>
+          <p className="pl-[30px] text-muted">{visible([estimate.reason, estimate.note].filter(Boolean).join(" "))}</p>
+        </div>
+      ))}
+      {rows.length > MOST_TOOLTIP_ROWS && (
+        <p className="text-muted">and {count(rows.length - MOST_TOOLTIP_ROWS)} more</p>
+      )}
+    </div>
+  );
+}
