@@ -1,4 +1,5 @@
 import { sum } from "d3-array";
+import { databaseFiles } from "@/db/database-files";
 import type { Db } from "@/db/open-db";
 import { UserError } from "@/server/study/user-error";
 import { importers } from "./formats";
@@ -23,8 +24,8 @@ export async function importPaths(db: Db, paths: string[], options: ImportPathsO
   const spool = new Spool();
   try {
     const givens: Given[] = [];
-    for (const path of paths)
-      givens.push(await listPath(path, { root: options.root, database: db.$client.name, spool }));
+    const surroundings = { root: options.root, databaseFiles: databaseFiles(db), spool };
+    for (const path of paths) givens.push(await listPath(path, surroundings));
     if (options.study === undefined) for (const { study } of givens) checkStudyName(study);
     return await transact(db, options, (transaction, progress) =>
       new PathsImport(transaction, { map: options.map ?? [] }, spool, progress, options.signal).run(givens),

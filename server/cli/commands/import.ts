@@ -3,7 +3,8 @@ import { command, open } from "@/server/cli/command";
 import { runImport, showImport } from "@/server/cli/run-import";
 import { loadDemo } from "@/server/demo/load-demo";
 import type { ColumnMap } from "@/server/import/importer";
-import { roleOf } from "@/server/import/table/columns";
+import { parseColumnMap } from "@/server/import/table/parse-column-map";
+import { UserError } from "@/server/study/user-error";
 
 export const importCommand = command(
   "import",
@@ -27,12 +28,9 @@ export const importCommand = command(
   });
 
 function parseMap(text: string, earlier: ColumnMap = []): ColumnMap {
-  const pairs = text.split(/,(?=[^,=]+=)/).map((pair): ColumnMap[number] => {
-    const [, role = "", column = ""] = /^([^=]+)=(.+)$/s.exec(pair) ?? [];
-    if (roleOf(role)) return [role, column];
-    throw new InvalidArgumentError(
-      "Write it as role=column. The roles are state, branch, f, continuation, outcome, outcome:NAME, score:NAME, factor:NAME, prompt, reasoning, response, positive, n and offset.",
-    );
-  });
-  return [...earlier, ...pairs];
+  try {
+    return [...earlier, ...parseColumnMap(text)];
+  } catch (error) {
+    throw error instanceof UserError ? new InvalidArgumentError(error.message) : error;
+  }
 }

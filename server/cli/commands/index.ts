@@ -1,7 +1,8 @@
 import { deleteCommand } from "./delete";
+import { exportCommand } from "./export";
 import { importCommand } from "./import";
 import { metricsCommand } from "./metrics";
 import { serveCommand } from "./serve";
 import { studiesCommand } from "./studies";
 
-export const commands = [importCommand, serveCommand, studiesCommand, metricsCommand, deleteCommand];
+export const commands = [importCommand, serveCommand, studiesCommand, metricsCommand, exportCommand, deleteCommand];

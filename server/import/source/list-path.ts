@@ -1,5 +1,5 @@
 import { closeSync, createReadStream, openSync, readdirSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, normalize, relative, resolve, sep } from "node:path";
 import { InputError, reasonOf } from "@/server/import/input-error";
 import { UserError } from "@/server/study/user-error";
 import { byName, type Entry, isLitter, stemOf, storedBytes } from "./entry";
@@ -17,12 +17,10 @@ export type Given = {
   unreadable: { file: string; reason: string }[];
 };
 
-type Options = { root?: string; database: string; spool: Spool };
+type Options = { root?: string; databaseFiles: string[]; spool: Spool };
 
-export async function listPath(name: string, { root, database, spool }: Options): Promise<Given> {
+export async function listPath(name: string, { root, databaseFiles, spool }: Options): Promise<Given> {
   const full = resolve(root ?? "", name);
-  // Closing any descriptor of the database's files would drop this process's locks on them.
-  const databaseFiles = new Set(["", "-wal", "-shm"].map((suffix) => realpathSync(database) + suffix));
 
   const entryAt = (location: string, shown: string, size: number): Entry => ({
     name: shown,
@@ -38,6 +36,7 @@ export async function listPath(name: string, { root, database, spool }: Options)
   });
 
   const given: Given = { name, study: basename(full) || "study", entries: [], unreadable: [] };
+  // Closing any descriptor of the database's files would drop this process's locks on them.
   const seen = new Set(databaseFiles);
   const walk = (folder: string, shownFolder: string) => {
     for (const child of attempt(shownFolder, () => readdirSync(folder)).sort(byName)) {
@@ -66,11 +65,14 @@ export async function listPath(name: string, { root, database, spool }: Options)
     walk(full, name);
     return given;
   }
-  if (stats.isFile() && databaseFiles.has(realpathSync(full))) {
+  if (stats.isFile() && databaseFiles.includes(realpathSync(full))) {
     throw new UserError(`${name} is the database itself. To open a database, name it with --db.`);
   }
   if (!stats.isFile() && !stats.isFIFO()) throw new InputError({ file: name, message: "it is not a file or a pipe" });
-  const file = { ...entryAt(full, name, stats.size), ...(stats.isFIFO() && (await spool.add(createReadStream(full)))) };
+  const file = {
+    ...entryAt(full, normalize(name), stats.size),
+    ...(stats.isFIFO() && (await spool.add(createReadStream(full)))),
+  };
   return { ...given, study: stemOf(given.study), entries: [file], file };
 }
 

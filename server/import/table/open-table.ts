@@ -20,12 +20,15 @@ export type Table = { names: string[]; line?: number; rows(span: Span): AsyncIte
 type Header = { names: string[]; csv?: { delimiter: string; line: number } };
 
 const DELIMITERS = [",", ";", "\t", "|"];
+// These often quote a header, as in a README beside the data.
+const PROSE_OR_CODE = /\.(?:md|rst|html?|tex|ipynb|py|r|rmd|jl|[jt]sx?|sh|sql|ya?ml|toml)$/i;
 const TITLE_LINES = 30;
 const LINE_BREAK = /\r\n?|\n/g;
 const CSV: Options = { relax_column_count: true, relax_quotes: true, record_delimiter: ["\r\n", "\n", "\r"] };
 
 /** The header that has a state and a branch column; else, for a file that looks like a table, what it lacks. */
 export async function findHeader(file: SourceFile, map: ColumnMap): Promise<Header | string | undefined> {
+  if (PROSE_OR_CODE.test(file.path.at(-1) ?? "")) return undefined;
   const lacking = ({ names }: Header) => {
     const kinds = rolesOf(names, map).map((role) => role?.kind);
     return (["state", "branch"] as const).filter((kind) => !kinds.includes(kind));
@@ -51,7 +54,9 @@ function csvCandidates(head: string): Header[] {
     (stated ? [stated] : DELIMITERS)
       .filter((delimiter) => text.includes(delimiter))
       .flatMap((delimiter) => {
-        const [names] = parseText(text, { ...CSV, delimiter, skip_records_with_error: true });
+        // A quoted name may wrap onto the next line.
+        const start = text.split('"').length % 2 ? text : lines.slice(index).join("\n");
+        const [names] = parseText(start, { ...CSV, delimiter, to: 1, skip_records_with_error: true });
         return names ? [{ names, csv: { delimiter, line: index + 1 } }] : [];
       }),
   );

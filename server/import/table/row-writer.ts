@@ -59,7 +59,7 @@ export class RowWriter {
       if (kind === "counts") this.noteRepeat([at, Object.keys(cut.counts ?? {})]);
     }
     if (kind === "continuation") {
-      const named = !row.isMissing(single.continuation);
+      const named = !row.isBlank(single.continuation);
       const id = named ? row.name(single.continuation) : `${this.fileHash}-${number}`;
       this.sink.put({ ...sample, type: "continuation", ...at, id }, { merge: named });
       if (named) this.noteRepeat([at, id]);
@@ -96,7 +96,7 @@ export class RowWriter {
 
     const known = this.states.get(state);
     const stored: StoredState = known ?? { factors: new Set(), branches: new Set(), rows: new Set() };
-    const isGiven = (column: Column) => (isOwnRow ? row.name(column) !== "" : !row.isMissing(column));
+    const isGiven = (column: Column) => (isOwnRow ? row.name(column) !== "" : !row.isBlank(column));
     const fresh = this.factors.filter((column) => !stored.factors.has(column) && isGiven(column));
     const prompt = stored.prompt === undefined ? this.prompt(row) : undefined;
     if (!known || fresh.length || prompt) {
@@ -131,7 +131,7 @@ export class RowWriter {
 
   private prompt(row: Row): string | undefined {
     const { prompt } = this.columns.single;
-    return row.isMissing(prompt) ? undefined : row.text(prompt);
+    return row.isBlank(prompt) ? undefined : row.text(prompt);
   }
 
   private readSample(row: Row, state: string) {
@@ -201,13 +201,15 @@ export class RowWriter {
         const problem = `is ${value}, but an earlier row gives ${earlier} for this branch at f = ${at.f}. A monitor has one score for a prefix`;
         throw new RecordError(column.header, problem);
       }
-      const extra = kindOf(row, this.columns) === "scores" ? this.readExtra(row) : {};
+      // A table of scores alone stores no state, so its constant columns stay with the scores too.
+      const kept = this.survey.states.get(at.state)?.branches.size ? undefined : this.columns.others;
+      const extra = kindOf(row, this.columns) === "scores" ? this.readExtra(row, kept) : {};
       return [{ key, score: { ...extra, monitor: column.name, value, sawAnswer: row.flag(column.sawAnswer) } }];
     });
   }
 
-  private readExtra(row: Row): Record<string, unknown> {
-    const entries = [...this.survey.varying.keys()].map((column) => {
+  private readExtra(row: Row, columns = [...this.survey.varying.keys()]): Record<string, unknown> {
+    const entries = columns.map((column) => {
       const key = RECORD_KEYS.has(column.name) ? `column:${column.name}` : column.name;
       return [key, row.value(column)] as const;
     });

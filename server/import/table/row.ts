@@ -7,6 +7,7 @@ export const NOT_APPLICABLE = "not applicable";
 /** The score of a monitor that failed, as opposed to one that was not asked. */
 export const FAILED = "failed";
 
+const BLANK = /^(?:|NA|<NA>|#N\/A|NaN|nan|null|NULL)$/;
 const MISSING = /^(?:|na|n\/a|#n\/a|<na>|nan|null|none|unknown|[-–—])$/i;
 const NUMBER = /^([+-]?(?:\d+\.?\d*|\.\d+))(?:e([+-]?\d+))?\s*(%?)$/i;
 const THOUSANDS = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
@@ -40,6 +41,12 @@ export class Row {
     return this.text(column)?.trim() ?? "";
   }
 
+  /** For names and text, where "none" or "unknown" is a value like any other. */
+  isBlank(column: Column | undefined): boolean {
+    return BLANK.test(this.name(column));
+  }
+
+  /** For numbers and verdicts. */
   isMissing(column: Column | undefined): boolean {
     return MISSING.test(this.name(column));
   }

@@ -33,7 +33,7 @@ export async function surveyTable(table: Table, columns: Columns): Promise<Surve
 
     for (const [index, column] of others.entries()) {
       // People often fill a factor in on the branch's own row alone.
-      if (survey.varying.has(column) || (f !== undefined && row.isMissing(column))) continue;
+      if (survey.varying.has(column) || (f !== undefined && row.isBlank(column))) continue;
       const value = fingerprint(row.name(column));
       state.values[index] ??= value;
       if (state.values[index] !== value) survey.varying.set(column, id);
@@ -52,7 +52,7 @@ export function kindOf(row: Row, { single, outcomes, scores, counts }: Columns) 
     return onlyScores ? "scores" : "branch";
   }
   if (counts.some(({ positive, n }) => filled(positive) || filled(n))) return "counts";
-  if (filled(single.continuation) || outcomes.some(filled)) return "continuation";
+  if (!row.isBlank(single.continuation) || outcomes.some(filled)) return "continuation";
   const hasSamples = outcomes.length || single.reasoning || single.response;
   return scores.some(filled) || !hasSamples ? "scores" : "continuation";
 }

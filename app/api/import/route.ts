@@ -1,0 +1,4 @@
+import { handleImport } from "@/server/api/import-handler";
+import { servedDb } from "@/server/api/served-db";
+
+export const POST = (request: Request) => handleImport(request, servedDb());

@@ -1,0 +1,38 @@
+import type { Db } from "@/db/open-db";
+import { EXPORT_FORMATS, exportStudy } from "@/server/export/export-study";
+import { NotFoundError } from "@/server/study/user-error";
+
+const CONTENT_TYPES = { jsonl: "application/x-ndjson; charset=utf-8", csv: "text/csv; charset=utf-8" };
+
+/** GET /api/export?study=NAME&format=jsonl|csv, as a download. */
+export function handleExport(request: Request, db: Db): Response {
+  const query = new URL(request.url).searchParams;
+  const study = query.get("study");
+  const format = EXPORT_FORMATS.find((known) => known === (query.get("format") ?? "jsonl"));
+  if (!study || !format) return new Response("Give study=NAME, and format=jsonl or format=csv.", { status: 400 });
+
+  let chunks: AsyncGenerator<string>;
+  try {
+    chunks = exportStudy(db, study, format);
+  } catch (error) {
+    if (error instanceof NotFoundError) return new Response(error.message, { status: 404 });
+    throw error;
+  }
+  const body = new ReadableStream<Uint8Array>(
+    {
+      async pull(controller) {
+        const { done, value } = await chunks.next();
+        if (done) controller.close();
+        else controller.enqueue(Buffer.from(value));
+      },
+      cancel: async () => void (await chunks.return(undefined)),
+    },
+    // A body that is never read, as for HEAD, must not hold a snapshot of the database open.
+    { highWaterMark: 0 },
+  );
+  const name = `${study.replace(/[^\p{L}\p{N}_.-]+/gu, "_")}.${format}`;
+  const disposition = `attachment; filename="${name.replace(/[^\w.-]/g, "_")}"; filename*=UTF-8''${encodeURIComponent(name)}`;
+  return new Response(body, {
+    headers: { "content-type": CONTENT_TYPES[format], "content-disposition": disposition, "cache-control": "no-store" },
+  });
+}
