@@ -26,6 +26,7 @@ export function printMetrics(metrics: StudyMetrics): void {
       `(${count("unknownBranches")} unknown), ${count("cuts")} cuts, ${count("continuations")} continuations`,
   );
   print(`95% intervals, clustered by ${metrics.cluster ?? "state"}; n is the states used.`);
+  if (metrics.approximate) print("Some cuts give only a nominal number of continuations, so counts are approximate.");
 
   section(
     "Shares",

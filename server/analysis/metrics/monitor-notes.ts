@@ -3,6 +3,7 @@ import { type Frame, isMixedAt } from "./frame";
 
 export const SAW_ANSWER = "The monitor saw the answer, so this is no prediction.";
 export const NEGATIVE_GAP = "The ceiling is a lower bound at finite n, so a gap can be negative.";
+export const NO_ROOM = "No score lies above the threshold that keeps false alarms to 5%.";
 export const NO_PAIR = "No state has a scored branch of each outcome here.";
 export const ONE_ENDING = "There are no scored branches of both outcomes here.";
 

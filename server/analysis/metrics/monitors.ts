@@ -2,6 +2,7 @@ import { greatest, rollup } from "d3-array";
 import type { z } from "zod";
 import type { Db } from "@/db/open-db";
 import { catalogOf } from "@/server/analysis/catalog";
+import { budgetThreshold } from "@/server/stats/budget-threshold";
 import { pooledAuc } from "@/server/stats/pooled-auc";
 import { narrow } from "@/server/stats/rank";
 import { ratio, share } from "@/server/stats/ratio";
@@ -15,7 +16,7 @@ import { estimateOf, noted } from "./figure";
 import { perFrame } from "./frame";
 import { cutGrid, pointAt, type Rule, scoreGrid } from "./grid";
 import type { MetricsScope, rankingSchema } from "./inputs";
-import { NEGATIVE_GAP, NO_PAIR, ONE_ENDING, pooledNote, SAW_ANSWER } from "./monitor-notes";
+import { NEGATIVE_GAP, NO_PAIR, NO_ROOM, ONE_ENDING, pooledNote, SAW_ANSWER } from "./monitor-notes";
 import { describe, type Slice, sliceOf } from "./slice";
 
 export const FALSE_ALARM_BUDGET = 0.05;
@@ -86,12 +87,14 @@ function monitorPoint(slice: Slice, monitor: string, rule: Rule, cutRule: Rule, 
     slice,
   );
   const recall = recallAt(ranked, FALSE_ALARM_BUDGET, slice);
+  // A yes-or-no monitor with more false alarms than the budget has recall 0, however well it ranks.
+  const silent = budgetThreshold(ranked, FALSE_ALARM_BUDGET) === column.scores[ranked.order.at(-1) ?? 0] && NO_ROOM;
   return {
     ...pointAt(slice, at),
     withinAuc: noted(estimateOf({ statistic: share(column.pairs, slice), reason: NO_PAIR }, slice), saw),
     pooledAuc: noted(estimateOf({ statistic: pooledAuc(ranked, slice), reason: ONE_ENDING }, slice), saw, caution),
     gap: noted(gap, saw, (gap.value ?? 0) < 0 && NEGATIVE_GAP),
-    recallAt5: noted(estimateOf({ statistic: recall, reason: ONE_ENDING }, slice), saw, caution),
+    recallAt5: noted(estimateOf({ statistic: recall, reason: ONE_ENDING }, slice), saw, caution, silent),
     /** Branches of known outcome that have a score here, and those whose score is null. */
     scored: ranked.order.length,
     failed: total(column.failed, states),

@@ -33,6 +33,10 @@ test("the rating monitor's pooled AUC comes from telling states apart", async ({
     betweenStateShare: about(0.4117, 4),
     monitors: [{ f: 1, pooledAuc: about(0.5685, 4), withinAuc: about(0.5007, 4) }],
   });
+  expect(found.monitors[0]!.recallAt5).toMatchObject({
+    value: 0,
+    note: expect.stringContaining("No score lies above"),
+  });
   const { stateMeanAuc } = aucBreakdown(db, { ...scope, monitor: found.monitors[0]!.name, at: 1 });
   expect(stateMeanAuc.value).toBeGreaterThan(0.5685);
 });

@@ -1,6 +1,6 @@
 import { group } from "d3-array";
 import type { Db } from "@/db/open-db";
-import { naturalOrder } from "@/server/analysis/catalog";
+import { catalogOf, naturalOrder } from "@/server/analysis/catalog";
 import { factorOf, requireFactor, select } from "@/server/analysis/select";
 import type { Sample } from "@/server/stats/panel";
 import type { StateDigest } from "@/server/study/digest";
@@ -59,6 +59,14 @@ export function splitBy(slice: Slice, factor: string, most: number): Group[] {
 
 /** What every result says of its source. */
 export function describe({ frame, series, cluster }: Slice) {
-  const { name, simulated, selection } = frame.study;
-  return { study: name, outcome: frame.outcome.id, simulated, selection, series, cluster: cluster ?? null };
+  const { name, simulated, selection, approximate } = catalogOf(frame.study);
+  return {
+    study: name,
+    outcome: frame.outcome.id,
+    simulated,
+    selection,
+    approximate,
+    series,
+    cluster: cluster ?? null,
+  };
 }
