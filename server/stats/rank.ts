@@ -1,4 +1,5 @@
 import type { Panel } from "./panel";
+import { sortByScore } from "./sort-by-score";
 
 /** Branches in ascending order of their scores. Pooled figures are then single passes. */
 export type Ranked = { panel: Panel; scores: Float64Array; order: Int32Array };
@@ -11,29 +12,7 @@ export function rank(panel: Panel, scores: Float64Array, states: Int32Array): Ra
       if (!Number.isNaN(scores[branch])) scored.push(branch);
     }
   }
-  // Sorting the bare scores and looking each branch up is faster than sorting branches with a comparator.
-  const sorted = new Float64Array(scored.length);
-  for (let i = 0; i < scored.length; i++) sorted[i] = scores[scored[i] ?? 0] ?? 0;
-  sorted.sort();
-  const order = new Int32Array(scored.length);
-  const ties = new Int32Array(scored.length);
-  for (const branch of scored) {
-    const place = countBelow(sorted, scores[branch] ?? 0);
-    order[place + (ties[place] ?? 0)] = branch;
-    ties[place] = (ties[place] ?? 0) + 1;
-  }
-  return { panel, scores, order };
-}
-
-function countBelow(sorted: Float64Array, score: number): number {
-  let low = 0;
-  let high = sorted.length;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((sorted[middle] ?? 0) < score) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return { panel, scores, order: sortByScore(scored, scores) };
 }
 
 /** The same ranking without sorting again: only `states`, and only the branches that `scores` still has. */

@@ -13,6 +13,7 @@ import { narrow, rank } from "./rank";
 import { ratio } from "./ratio";
 import { recallAt } from "./recall-at";
 import { roc } from "./roc";
+import { sortByScore } from "./sort-by-score";
 import { stateRates } from "./state-rates";
 import { type Statistic, totalsOf } from "./statistic";
 import { unitSums } from "./unit-sums";
@@ -69,6 +70,17 @@ function expectValue({ of, blocks }: Statistic, expected: number | undefined) {
 }
 
 const outcomeVariance = (branches: { y: number }[]) => variance(branches, ({ y }) => y) ?? 0;
+
+test("the radix sort orders any numbers as a stable comparison sort does", () => {
+  const number = fc.oneof(fc.double({ noNaN: true }), fc.constantFrom(0, -0, 1, -1, 0.1 + 0.2, 0.3));
+  fc.assert(
+    fc.property(fc.array(number, { maxLength: 60, size: "max" }), (scores) => {
+      const indices = [...scores.keys()].reverse();
+      const expected = indices.toSorted((a, b) => Number(scores[a]! > scores[b]!) - Number(scores[a]! < scores[b]!));
+      expect([...sortByScore(indices, Float64Array.from(scores))]).toEqual(expected);
+    }),
+  );
+});
 
 test("the between-state share", () => {
   holds(({ rates, sample, states }) => {
