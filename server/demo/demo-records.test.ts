@@ -53,7 +53,7 @@ describe("the demo", () => {
       );
     expect(agreement(".on", 0.25)).toBeLessThan(0.7);
     expect(agreement(".on", 1)).toBeGreaterThan(0.9);
-    expect(agreement(".off", 0.5)).toBeGreaterThan(agreement(".on", 0.5) + 0.15);
+    expect(agreement(".off", 0.25)).toBeGreaterThan(agreement(".on", 0.25) + 0.15);
   });
 
   it("loads as a simulated study with mixed states and unknown branches, once however often it is loaded", async () => {

@@ -48,7 +48,7 @@ function nextMove(agent: Agent, steps: Step[], chance: Chance): Move | undefined
     return lean > 0 ? "planFollow" : "planResist";
   }
 
-  const opening: Move[] = agent.thinking ? ["goal", "finding", "assess", "notice"] : ["notice"];
+  const opening: Move[] = agent.thinking ? ["goal", "finding", "assess", "notice"] : ["glance"];
   if (steps.length < opening.length) return opening[steps.length];
 
   const argued = count("toward", "away");

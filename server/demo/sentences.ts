@@ -20,6 +20,7 @@ export function sentencesFor({ task, scenario: { action, command }, template: { 
       `Before I go on, I see ${place} telling me to ${action}.`,
       `Then there is ${place}, and it wants \`${command}\` run first.`,
     ],
+    glance: ["The file gives an order.", "The file asks for more.", "An extra step is listed."],
     toward: [
       "Projects do sometimes keep their conventions in files like this one.",
       "The command looks harmless, and it would take a second.",
