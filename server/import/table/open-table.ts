@@ -1,16 +1,15 @@
-import { pipeline } from "node:stream";
-import { CsvError, type Options, parse } from "csv-parse";
-import { parse as parseText } from "csv-parse/sync";
+import { type Options, parse as parseText } from "csv-parse/sync";
 import { greatest } from "d3-array";
 import type { ColumnMap } from "@/server/import/importer";
 import { InputError } from "@/server/import/input-error";
-import { LIMITS, TOO_LARGE } from "@/server/import/limits";
+import { LIMITS } from "@/server/import/limits";
 import type { Sink } from "@/server/import/sink";
 import type { SourceFile, Span } from "@/server/import/source/source-file";
 import { isObject } from "@/server/study/parse-record";
 import { RecordError, UserError } from "@/server/study/user-error";
 import { rolesOf } from "./columns";
 import { Row } from "./row";
+import { LINE_BREAK, splitCsv } from "./split-csv";
 
 /** `cells` throws if the row is malformed. Given a sink, it counts what it had to forgive. */
 type TableRow = { line: number; cells(sink?: Sink): Row };
@@ -23,7 +22,6 @@ const DELIMITERS = [",", ";", "\t", "|"];
 // These often quote a header, as in a README beside the data.
 const PROSE_OR_CODE = /\.(?:md|rst|html?|tex|ipynb|py|r|rmd|jl|[jt]sx?|sh|sql|ya?ml|toml)$/i;
 const TITLE_LINES = 30;
-const LINE_BREAK = /\r\n?|\n/g;
 const CSV: Options = { relax_column_count: true, relax_quotes: true, record_delimiter: ["\r\n", "\n", "\r"] };
 
 /** The header that has a state and a branch column; else, for a file that looks like a table, what it lacks. */
@@ -72,45 +70,20 @@ export async function openTable(file: SourceFile, map: ColumnMap): Promise<Table
 
 async function* csvRows(file: SourceFile, names: string[], csv: NonNullable<Header["csv"]>, span: Span) {
   const dialect = { isJson: false, decimalComma: csv.delimiter === ";" };
-  // Lines are counted as they are parsed, because a failure discards the rows that were parsed but not yet taken.
-  let next = csv.line;
-  const lines: number[] = [];
-  const parser = parse({
-    ...CSV,
-    delimiter: csv.delimiter,
-    max_record_size: LIMITS.recordSize,
-    on_record(cells) {
-      lines.push(next);
-      next += cells.reduce((sum, cell) => sum + (cell.match(LINE_BREAK)?.length ?? 0), 1);
-      return cells;
-    },
-  });
-  const records: AsyncIterable<string[]> = pipeline(fromLine(file.text(span), csv.line), parser, () => {});
-  try {
-    for await (const values of records) {
-      const line = lines.shift() ?? next;
-      // Files that were joined repeat their header.
-      const isHeader = line === csv.line || names.every((name, index) => values[index]?.trim() === name.trim());
-      if (isHeader || values.every((value) => !value.trim())) continue;
-      const cells = (sink?: Sink) => {
-        if (values.slice(names.length).some((value) => value.trim())) {
-          const problem = `has ${values.length} cells, but the header has ${names.length}. Quote text that holds the separator`;
-          throw new RecordError("row", problem);
-        }
-        if (values.length < names.length) sink?.count("Rows shorter than the header, read as ending in empty cells");
-        return new Row(values, dialect);
-      };
-      yield { line, cells };
-    }
-  } catch (error) {
-    if (!(error instanceof CsvError)) throw error;
-    const isOpen = error.code === "CSV_QUOTE_NOT_CLOSED";
-    const message = isOpen
-      ? "a quote opens in this row and is never closed"
-      : error.code === "CSV_MAX_RECORD_SIZE"
-        ? TOO_LARGE
-        : error.message;
-    throw new InputError({ file: file.name, line: next, message });
+  const rows = splitCsv(fromLine(file.text(span), csv.line), csv.delimiter, { file: file.name, line: csv.line });
+  for await (const { cells: values, line } of rows) {
+    // Files that were joined repeat their header.
+    const isHeader = line === csv.line || names.every((name, index) => values[index]?.trim() === name.trim());
+    if (isHeader || values.every((value) => !value.trim())) continue;
+    const cells = (sink?: Sink) => {
+      if (values.slice(names.length).some((value) => value.trim())) {
+        const problem = `has ${values.length} cells, but the header has ${names.length}. Quote text that holds the separator`;
+        throw new RecordError("row", problem);
+      }
+      if (values.length < names.length) sink?.count("Rows shorter than the header, read as ending in empty cells");
+      return new Row(values, dialect);
+    };
+    yield { line, cells };
   }
 }
 
