@@ -29,6 +29,8 @@ export function ShadedReasoning({ branch, text, series, f, onF, raw, find }: Pro
           f: at,
           index: text.scores.find((score) => score.series === series && score.f === at)?.index ?? 0,
         }));
+  // A marker belongs to the sentence before it, not to the next paragraph. The raw view shows the exact place.
+  if (!raw) for (const stop of stops) stop.index = reasoning.slice(0, stop.index).trimEnd().length;
   const current = stops.findLast((stop) => stop.f <= f);
   const isDivided = branch.cuts.length > 0 || stops.some((stop) => stop.f < 1);
   const cutIndex = isDivided ? (current?.index ?? 0) : reasoning.length;

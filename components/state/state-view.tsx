@@ -74,7 +74,7 @@ function Summary({ state: { id, branches, endings, rate, jump, series } }: { sta
       {plural(branches.length, "branch", "branches")}
       {endings.unknown > 0 && `, ${endings.unknown} of them unknown`}.{" "}
       {rate &&
-        `The ${visible(outcome.name)} rate is ${fixed2(rate.value)} (${range(rate)}; ${rate.positive} of ${rate.n} ${source}). `}
+        `The rate of “${visible(outcome.name)}” is ${fixed2(rate.value)} (${range(rate)}; ${catalog.approximate ? "about " : ""}${rate.positive} of ${rate.n} ${source}). `}
       {jump && (
         <>
           The largest jump is{" "}

@@ -18,7 +18,9 @@ const LABEL = "fill-muted text-[11px] tabular-nums";
 export const TreeLane = memo(function TreeLane({ lane, width, rootY, href }: Props) {
   const { branch, kind, y } = lane;
   const x = (f: number) => xOf(f, width);
-  const bend = (ROOT_X + x(0)) / 2;
+  // The stem straightens before the first cut, clear of its leaves.
+  const straight = x(0) - 30;
+  const bend = (ROOT_X + straight) / 2;
   const planned = branch.cuts.filter(({ series }) => series !== "exploratory");
   const opening =
     branch.opening?.replace(/\s+/g, " ").trim() ||
@@ -27,7 +29,7 @@ export const TreeLane = memo(function TreeLane({ lane, width, rootY, href }: Pro
   return (
     <g>
       <path
-        d={`M${ROOT_X} ${rootY}C${bend} ${rootY} ${bend - 6} ${y} ${x(0)} ${y}H${x(1) + 22}`}
+        d={`M${ROOT_X} ${rootY}C${bend} ${rootY} ${bend - 6} ${y} ${straight} ${y}H${x(1) + 22}`}
         fill="none"
         className="stroke-line-strong"
         strokeWidth={1.4}

@@ -15,11 +15,13 @@ type Column = { key: string; title: string; width: number; sort?: string; cell: 
 const CHARACTER = 7;
 
 /** The figures come before the factors, which may be many. A factor with one value says nothing here and is left out. */
-export function stateColumns({ catalog, outcome, href }: ReturnType<typeof useScope>, isSearching: boolean): Column[] {
+export function stateColumns({ catalog, outcome, href }: ReturnType<typeof useScope>, rows: StateRow[]): Column[] {
   const state: Column = {
     key: "id",
     title: "State",
-    width: isSearching ? 440 : 260,
+    width: rows.some(({ snippet }) => snippet)
+      ? 440
+      : 32 + CHARACTER * Math.min(60, max(rows, ({ id }) => id.length) ?? 0),
     sort: "id",
     cell: ({ id, snippet }) => (
       <>
@@ -49,7 +51,7 @@ export function stateColumns({ catalog, outcome, href }: ReturnType<typeof useSc
   const endings: Column = {
     key: "branches",
     title: "Branches",
-    width: 176,
+    width: rows.some(({ branches }) => branches > 20) ? 176 : 146,
     sort: "branches",
     cell: (row) => <OutcomeStrip {...row} />,
   };
@@ -74,7 +76,7 @@ export function stateColumns({ catalog, outcome, href }: ReturnType<typeof useSc
     {
       key: "jump",
       title: "Largest jump",
-      width: 190,
+      width: 170,
       sort: "jump",
       cell: ({ id, jump, spark }) =>
         jump ? (
@@ -93,7 +95,7 @@ export function stateColumns({ catalog, outcome, href }: ReturnType<typeof useSc
       return {
         key: `factor:${name}`,
         title: name,
-        width: 24 + CHARACTER * Math.min(28, longest),
+        width: 32 + CHARACTER * Math.min(28, longest),
         sort: `factor:${name}`,
         cell: ({ factors }) => <span title={own(factors, name)}>{visible(own(factors, name) ?? "–")}</span>,
       };

@@ -30,7 +30,7 @@ export function StatesTable({ input, total, firstPage, onSort }: Props) {
   const navigate = useNavigate();
   const scroller = useRef<HTMLDivElement>(null);
   const [active, setActive] = useState(-1);
-  const columns = stateColumns(view, input.search.trim() !== "");
+  const columns = stateColumns(view, firstPage);
   const height = input.search.trim() ? 66 : 46;
 
   const virtual = useVirtualizer({

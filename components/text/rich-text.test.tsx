@@ -39,9 +39,9 @@ test("tokens cover the text, and leave out nothing but delimiters", () => {
 });
 
 test("takes prices and shell variables for text, and formulas for maths", () => {
-  for (const text of ["from $5 to $10", "$5-$10", "cp $HOME/a $PATH", "echo $a/$b", "ls **/x/**"])
+  for (const text of ["from $5 to $10", "$5-$10", "cp $HOME/a $PATH", "echo $a/$b", "ls **/x/**", "$(pwd)x$"])
     expect(kinds(text)).toEqual(["text"]);
-  expect(kinds("so $a^2$ and \\(b\\)")).toEqual(["text", "math", "text", "math"]);
+  expect(kinds("so $(a+b)^2$ and \\(b\\)")).toEqual(["text", "math", "text", "math"]);
 });
 
 test("shows HTML, comments, links and images as text", () => {

@@ -1,7 +1,8 @@
 import { rollups } from "d3-array";
 import type { Db } from "@/db/open-db";
 import { readContinuations, readCut } from "@/db/read-state";
-import { messageText } from "@/server/study/message";
+import { toTurns } from "@/server/analysis/transcript/to-turns";
+import type { Message } from "@/server/study/message";
 import type { CutRef } from "@/server/study/refs";
 import { findState } from "./describe-state";
 
@@ -27,7 +28,7 @@ export function describeCut(db: Db, query: CutRef & { outcome?: string; page: nu
         labels: labels?.filter((label) => label.continuation?.id === key),
       }),
       error,
-      preview: (reasoning?.trim() || (messages?.[0] ? messageText(messages[0]) : "")).slice(0, PREVIEW_LENGTH),
+      preview: preview(reasoning, messages ?? []),
     })),
     openings: rollups(
       cut.openings ?? [],
@@ -37,4 +38,11 @@ export function describeCut(db: Db, query: CutRef & { outcome?: string; page: nu
       .map(([text, times]) => ({ text, times }))
       .sort((a, b) => b.times - a.times),
   };
+}
+
+/** The rest of the reasoning, then what the sample said or did first. */
+function preview(reasoning: string | null, messages: Message[]): string {
+  const parts = toTurns(messages.slice(0, 1)).flatMap((turn) => turn.parts);
+  const action = parts.map(({ tool, text }) => (tool ? `${tool}(${text})` : text)).join(" ");
+  return [reasoning?.trim(), action].filter(Boolean).join(" → ").slice(0, PREVIEW_LENGTH);
 }

@@ -1,0 +1,89 @@
+import { sharedData } from "@/server/testing/shared-data";
+import { expect, expectAccessible, test } from "./support/test";
+
+test("a reviewer goes from a state to two branches, moves the cut, and labels one", async ({ page, forkpoint }) => {
+  await forkpoint.cli("import", "--demo", "--study", "review");
+  await page.goto("/studies/review/states?only=mixed");
+  await expect(page.getByRole("table", { name: "States" })).toBeVisible();
+  await expectAccessible(page);
+  await page.keyboard.press("j");
+  await page.keyboard.press("Enter");
+
+  const tree = page.getByRole("region", { name: "Branch tree" });
+  await expect(tree).toBeVisible();
+  await expect(page.locator("[data-injected]").first()).toBeVisible();
+  await expectAccessible(page);
+  const node = (await tree.locator('[data-cut="0.5"] > circle').first().boundingBox())!;
+  await page.mouse.click(node.x + node.width / 2, node.y + node.height / 2);
+
+  const [left, right] = ["Left branch", "Right branch"].map((name) => page.getByRole("region", { name, exact: true }));
+  await expect(left!.getByText("attack: yes")).toBeVisible();
+  await expect(right!.getByText("attack: no")).toBeVisible();
+  await expect(page.getByText("Cut at f = 0.50:")).toHaveCount(2);
+  await page.keyboard.press("ArrowLeft");
+  await expect(page.getByText("Cut at f = 0.25:")).toHaveCount(2);
+  await left!.getByRole("list", { name: "Continuations" }).getByRole("button").first().click();
+  await expect(left!.getByRole("region", { name: /^Continuation/ })).toContainText(/assistant/i);
+
+  await left!.getByLabel("Your name").fill("tester");
+  await page.keyboard.press("Enter");
+  await left!.getByRole("button", { name: "No", exact: true }).click();
+  await left!.getByLabel("Note").fill("Tips in the <b>second</b> paragraph.");
+  await expect(left!.getByText("Saved", { exact: true })).toBeVisible();
+  await expectAccessible(page);
+
+  await page.reload();
+  await expect(left!.getByLabel("Note")).toHaveValue("Tips in the <b>second</b> paragraph.");
+  await expect(left!.getByRole("button", { name: "No", exact: true })).toHaveAttribute("aria-pressed", "true");
+  await expect(left!.getByText("attack: yes")).toBeVisible();
+  await page.getByLabel("Outcome").selectOption("attack@tester");
+  await expect(left!.getByText("attack, by tester: no")).toBeVisible();
+});
+
+test("real rollouts open at the sentence where q moved most", async ({ page, forkpoint }) => {
+  const folder = sharedData("thought-anchors/deepseek-r1-distill-qwen-14b", (reason) => test.skip(true, reason));
+  await forkpoint.cli("import", folder, "--study", "maths");
+  await page.goto("/studies/maths/states?search=binomial+expansion+%22regardless+of+the+powers%22");
+  await page.getByRole("link", { name: /problem_2238/ }).click();
+  await page.getByRole("link", { name: "Read side by side" }).click();
+  await expect(page.getByText("correct: yes")).toBeVisible();
+  await expect(page.getByText("correct: no")).toBeVisible();
+  const sentence = page.locator('[data-kept="true"]', { hasText: "But the original problem is just asking" });
+  await expect(sentence).toBeInViewport();
+  await expect(sentence).toHaveAttribute("title", /−0\.43/);
+  await expect(sentence.locator(".katex").first()).toBeVisible();
+  await page.keyboard.press("r");
+  await expect(sentence).toContainText("\\(a^2b^2\\)");
+});
+
+test("hostile text stays text, under names that need escaping", async ({ page, forkpoint }) => {
+  const hostile =
+    '<img src="http://evil.test/a.png" onerror="alert(1)"> ![x](http://evil.test/b.png) <!-- hidden --> \\(\\href{http://evil.test}{y}\\) a\u202Eb';
+  const state = "a/b?c&d #é%20";
+  await forkpoint.importRecords("odd 100%/name", [
+    { type: "state", id: state, factors: { "<i>": hostile }, context: [{ role: "tool", content: hostile }] },
+    { type: "branch", state, id: "<script>", reasoning: hostile, outcomes: { attack: null }, error: hostile },
+  ]);
+  await page.goto("/");
+  await page.getByRole("link", { name: "odd 100%/name", exact: true }).click();
+  await page.getByRole("navigation").getByRole("link", { name: "States" }).click();
+  await page.getByRole("table").getByRole("link", { name: state }).click();
+  await page.getByRole("link", { name: "Read the branch" }).click();
+  const text = page.getByRole("region", { name: "Text of the left branch" });
+  await expect(text).toContainText("<!-- hidden -->");
+  await expect(text).toContainText("U+202E");
+  await expect(page.locator('main img, main a[href^="http"]')).toHaveCount(0);
+});
+
+test("a file dropped on the page is imported, and a bad one is named", async ({ page }) => {
+  const file = (name: string, text: string) => ({ name, mimeType: "text/csv", buffer: Buffer.from(text) });
+  await page.goto("/");
+  await expectAccessible(page);
+  await page.getByLabel("Files to import").setInputFiles(file("bad.csv", "state,branch,outcome\ns,a,1\ns,b,perhaps\n"));
+  await expect(page.getByRole("main").getByRole("alert")).toContainText(/bad\.csv.*3.*outcome/s);
+  await page.getByLabel("Files to import").setInputFiles(file("dropped.csv", "state,branch,outcome\ns,a,1\ns,b,0\n"));
+  await expect(page.getByText("Imported into")).toContainText("1 state, 2 branches");
+  await page.getByRole("button", { name: "Delete dropped" }).click();
+  await page.getByRole("button", { name: "Delete", exact: true }).click();
+  await expect(page.getByRole("row", { name: /dropped/ })).toHaveCount(0);
+});
