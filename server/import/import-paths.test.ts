@@ -99,6 +99,7 @@ describe("folders", () => {
 
   test("a named file of no known format, or nothing to import, is an error", async () => {
     await expect(importFiles({ "a.jsonl": text, "b.txt": "hello" })).rejects.toThrow("b.txt: it is of no known format");
+    await expect(importFiles({ a: `// from the lab\n${text}` })).rejects.toThrow("a: line 1 is not JSON");
     await expect(importFiles({ "d/a": "" })).rejects.toThrow("nothing to import in d.\n  d/a: the file is empty");
   });
 });
