@@ -33,6 +33,12 @@ it("serves the demo from the tarball, outside the checkout, with only production
   expect(await (await fetch(`${server.url}/api/trpc/studies.list`)).json()).toMatchObject({
     result: { data: [{ name: "demo", simulated: true }] },
   });
+
+  // An upload runs in a bundle of its own, which the tarball must hold too.
+  const body = new FormData();
+  body.append("file", new File(["state,branch,outcome\ns1,b1,1\n"], "runs.csv"));
+  await (await fetch(`${server.url}/api/import`, { method: "POST", body })).text();
+  expect(await (await fetch(server.url)).text()).toContain('href="/studies/runs');
 });
 
 it("names no registry in the lock file", () => {
