@@ -47,7 +47,7 @@ const sample = {
 export const recordSchemas = {
   study: z.object({
     type: z.literal("study"),
-    format: z.literal(FORMAT_VERSION, `must be ${FORMAT_VERSION}; a later format needs a later Forkpoint`),
+    format: z.literal(FORMAT_VERSION, `must be the number ${FORMAT_VERSION}; a later format needs a later Forkpoint`),
     name: id.refine((text) => text !== "." && text !== "..", "cannot be part of an address"),
     description: z.string().optional(),
     outcome: name.optional(),
