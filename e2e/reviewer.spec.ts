@@ -46,8 +46,8 @@ test("real rollouts open at the sentence where q moved most", async ({ page, for
   await page.goto("/studies/maths/states?search=binomial+expansion+%22regardless+of+the+powers%22");
   await page.getByRole("link", { name: /problem_2238/ }).click();
   await page.getByRole("link", { name: "Read side by side" }).click();
-  await expect(page.getByText("correct: yes")).toBeVisible();
-  await expect(page.getByText("correct: no")).toBeVisible();
+  await expect(page.getByRole("region", { name: "Left branch", exact: true }).getByText("correct: yes")).toBeVisible();
+  await expect(page.getByRole("region", { name: "Right branch", exact: true }).getByText("correct: no")).toBeVisible();
   const sentence = page.locator('[data-kept="true"]', { hasText: "But the original problem is just asking" });
   await expect(sentence).toBeInViewport();
   await expect(sentence).toHaveAttribute("title", /−0\.43/);
