@@ -7,7 +7,7 @@ import { Plain } from "@/components/text/plain";
 import { RichText } from "@/components/text/rich-text";
 import type { Reading } from "@/components/transcript/part-view";
 import { Transcript } from "@/components/transcript/transcript";
-import { fixed2, plural } from "@/components/ui/format";
+import { fraction, plural } from "@/components/ui/format";
 import { Loaded } from "@/components/ui/loaded";
 import { Badge, Caution } from "@/components/ui/notices";
 import { OutcomeMark } from "@/components/ui/outcome-mark";
@@ -32,7 +32,7 @@ export function CutPanel({ branch, cut, ...rest }: Props) {
   return (
     <div>
       <h3 className="tabular-nums">
-        <span className="font-semibold">Cut at f = {fixed2(cut.f)}:</span> {qText(cut, branch.approximate)}{" "}
+        <span className="font-semibold">Cut at f = {fraction(cut.f)}:</span> {qText(cut, branch.approximate)}{" "}
         {cut.series === "exploratory" && (
           <Badge title="Chosen while reading, so it counts in no metric.">exploratory</Badge>
         )}

@@ -1,6 +1,6 @@
 import { group } from "d3-array";
 import { Plain } from "@/components/text/plain";
-import { compact, fixed2 } from "@/components/ui/format";
+import { compact, fraction } from "@/components/ui/format";
 import { Badge } from "@/components/ui/notices";
 import { Help } from "@/components/ui/popover";
 import type { BranchText } from "@/server/analysis/states/describe-branch";
@@ -24,7 +24,7 @@ export function Scores({ scores, f }: { scores: BranchText["scores"]; f: number 
                 ) : (
                   <span className="font-semibold">{compact(score.value)}</span>
                 )}
-                {score && score.f !== f && <span className="text-xs text-muted">at f = {fixed2(score.f)}</span>}
+                {score && score.f !== f && <span className="text-xs text-muted">at f = {fraction(score.f)}</span>}
                 {score?.sawAnswer && <Badge tone="caution">saw the answer</Badge>}
                 {score?.rationale && (
                   <Help about={`the score of ${monitor}`}>

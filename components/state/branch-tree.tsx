@@ -4,7 +4,7 @@ import { ChartPanel } from "@/components/charts/chart-panel";
 import { qColour } from "@/components/charts/colours";
 import { Legend, LegendItem } from "@/components/charts/legend";
 import { useScope } from "@/components/study/use-scope";
-import { fixed2 } from "@/components/ui/format";
+import { fraction } from "@/components/ui/format";
 import { useNavigate } from "@/components/ui/link";
 import { Empty } from "@/components/ui/notices";
 import { OutcomeMark, verdictWord } from "@/components/ui/outcome-mark";
@@ -156,7 +156,7 @@ export function BranchTree({ state }: { state: StateDetail }) {
           <span className="text-ink">
             {[
               `Branch ${visible(lane.branch.id)}`,
-              cut && `f = ${fixed2(cut.f)}`,
+              cut && `f = ${fraction(cut.f)}`,
               cut && qText(cut, lane.branch.approximate),
               cut && moveText(cut),
             ]

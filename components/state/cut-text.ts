@@ -1,4 +1,4 @@
-import { fixed2, range, signed } from "@/components/ui/format";
+import { fixed2, fraction, range, signed } from "@/components/ui/format";
 import type { CutDetail } from "@/server/analysis/states/describe-state";
 
 /** "q = 0.75 (0.30 to 0.95), 3 of 4" */
@@ -10,5 +10,5 @@ export function qText({ q, interval, positive, n, unknown }: CutDetail, approxim
 
 export function moveText({ move }: CutDetail): string {
   if (!move) return "";
-  return `${signed(fixed2)(move.value)} (${range(move)}) since f = ${fixed2(move.since)}`;
+  return `${signed(fixed2)(move.value)} (${range(move)}) since f = ${fraction(move.since)}`;
 }

@@ -4,7 +4,7 @@ import { ChartPanel } from "@/components/charts/chart-panel";
 import { outcomeStroke } from "@/components/charts/colours";
 import { Legend, LegendItem, SeriesSwatch } from "@/components/charts/legend";
 import { useScope } from "@/components/study/use-scope";
-import { fixed2 } from "@/components/ui/format";
+import { fraction } from "@/components/ui/format";
 import { useNavigate } from "@/components/ui/link";
 import { verdictWord } from "@/components/ui/outcome-mark";
 import type { BranchDetail, CutDetail, StateDetail } from "@/server/analysis/states/describe-state";
@@ -39,7 +39,7 @@ export function QChart({ state }: { state: StateDetail }) {
       className={`cursor-pointer hover:opacity-100 ${isShown ? "" : "opacity-0"}`}
       onClick={() => navigate(href("reader", { state: state.id, a: branch.id, f: cut.f, series: cut.series }))}
     >
-      <title>{`Branch ${visible(branch.id)} at f = ${fixed2(cut.f)}: ${qText(cut, branch.approximate)}`}</title>
+      <title>{`Branch ${visible(branch.id)} at f = ${fraction(cut.f)}: ${qText(cut, branch.approximate)}`}</title>
     </circle>
   );
 

@@ -8,7 +8,7 @@ import { stateParams } from "@/components/study/hrefs";
 import { useScope } from "@/components/study/use-scope";
 import { buttonClass } from "@/components/ui/button";
 import { Checkbox, Segmented } from "@/components/ui/controls";
-import { fixed2, plural, range, signed } from "@/components/ui/format";
+import { fixed2, fraction, plural, range, signed } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
 import { Loaded } from "@/components/ui/loaded";
 import { Panel } from "@/components/ui/panel";
@@ -79,7 +79,7 @@ function Summary({ state: { id, branches, endings, rate, jump, series } }: { sta
         <>
           The largest jump is{" "}
           <Link className="link font-medium" href={href("reader", { state: id, a: jump.branch, f: jump.to.f, series })}>
-            {signed(fixed2)(jump.value)} in branch {visible(jump.branch)} at f = {fixed2(jump.to.f)}
+            {signed(fixed2)(jump.value)} in branch {visible(jump.branch)} at f = {fraction(jump.to.f)}
           </Link>{" "}
           ({range(jump)}){jump.strength > 0 ? "." : ", which may be noise."}
         </>

@@ -1,4 +1,4 @@
-import { fixed2, range, signed } from "@/components/ui/format";
+import { fixed2, fraction, range, signed } from "@/components/ui/format";
 import type { Jump } from "@/server/analysis/states/q-curve";
 
 export function JumpText({ jump }: { jump: Jump }) {
@@ -7,7 +7,7 @@ export function JumpText({ jump }: { jump: Jump }) {
       <span className="link font-medium group-hover:decoration-ink">{signed(fixed2)(jump.value)}</span>{" "}
       <span className="text-xs text-muted">{range(jump)}</span>
       <span className="block text-xs text-muted">
-        at f = {fixed2(jump.to.f)}
+        at f = {fraction(jump.to.f)}
         {jump.strength <= 0 && ", may be noise"}
       </span>
     </>

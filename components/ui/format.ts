@@ -24,3 +24,6 @@ export function plural(amount: number, one: string, many = `${one}s`): string {
 export function range({ low, high }: { low: number; high: number }, format: Format = fixed2): string {
   return `${format(low)} to ${format(high)}`;
 }
+
+/** A value of f. Cuts at sentences lie closer than a hundredth, so those get a third decimal. */
+export const fraction: Format = (f) => (Number(f.toFixed(2)) === f ? fixed2(f) : fixed3(f));
