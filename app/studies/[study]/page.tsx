@@ -1,0 +1,3 @@
+export { OverviewView as default } from "@/components/overview/overview-view";
+
+export const metadata = { title: "Overview" };

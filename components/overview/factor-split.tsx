@@ -1,0 +1,169 @@
+import { useQuery } from "@tanstack/react-query";
+import { parseAsIndex, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
+import { widenedAxis } from "@/components/charts/band-layout";
+import { ChartPanel } from "@/components/charts/chart-panel";
+import { useApi } from "@/components/shell/api";
+import { conditionText, useScope } from "@/components/study/use-scope";
+import { Select } from "@/components/ui/controls";
+import { EstimateText, intervalText } from "@/components/ui/estimate";
+import { count } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
+import { Loaded } from "@/components/ui/loaded";
+import { Pager } from "@/components/ui/pager";
+import { Scroller } from "@/components/ui/panel";
+import type { Catalog } from "@/server/analysis/catalog";
+import { visible } from "@/server/study/visible";
+import { FIGURE_KEYS, FIGURES, type FigureKey, type Overview, type OverviewGroup, tallyText } from "./figures";
+import { IntervalMark, IntervalTicks } from "./interval-plot";
+
+const PAGE_SIZE = 25;
+
+const splitParams = {
+  by: parseAsString,
+  figure: parseAsStringLiteral(FIGURE_KEYS).withDefault("rate"),
+  page: parseAsIndex.withDefault(0),
+};
+
+/** The factor with the fewest values has the most states in each, so it comes first. */
+function splittingFactors({ factors }: Catalog): string[] {
+  const states = ({ values }: Catalog["factors"][number]) => values.reduce((sum, value) => sum + value.states, 0);
+  const most = Math.max(...factors.map(states));
+  return factors
+    .filter((factor) => factor.values.length > 1 || states(factor) < most)
+    .toSorted((a, b) => a.values.length - b.values.length)
+    .map(({ name }) => name);
+}
+
+export function FactorSplit() {
+  const api = useApi();
+  const { scope, catalog } = useScope();
+  const [{ figure, page, ...params }, setParams] = useQueryStates(splitParams);
+  const factors = splittingFactors(catalog);
+  const by = params.by ?? factors.find((name) => !scope.where.some(({ factor }) => factor === name)) ?? factors[0];
+  const query = useQuery(api.metrics.overview.queryOptions({ ...scope, by }, { enabled: by !== undefined }));
+  if (by === undefined) return null;
+
+  const groups = query.data?.groups ?? [];
+  const shownPage = Math.max(0, Math.min(page, Math.ceil(groups.length / PAGE_SIZE) - 1));
+  return (
+    <ChartPanel
+      title={`${FIGURES[figure].title} by ${visible(by)}`}
+      caption="With 95% intervals. The dashed line is the figure of all these states together."
+      help={FIGURES[figure].help}
+      rows={() =>
+        groups.flatMap((group) =>
+          FIGURE_KEYS.map((key) => ({
+            by,
+            group: group.value,
+            states: group.counts.states,
+            figure: key,
+            ...group[key],
+          })),
+        )
+      }
+      actions={
+        <>
+          <Select label="Split by" value={by} choices={factors} onChange={(name) => setParams({ by: name, page: 0 })} />
+          <Select
+            label="Figure"
+            value={figure}
+            choices={FIGURE_KEYS.map((value) => ({ value, label: FIGURES[value].title }))}
+            onChange={(key) => setParams({ figure: key })}
+          />
+        </>
+      }
+    >
+      <Loaded query={query} height={140}>
+        {(overview) => <SplitTable overview={overview} by={by} figure={figure} page={shownPage} />}
+      </Loaded>
+      <Pager
+        noun="groups"
+        page={shownPage}
+        pageSize={PAGE_SIZE}
+        total={groups.length}
+        onPage={(next) => setParams({ page: next })}
+      />
+    </ChartPanel>
+  );
+}
+
+function SplitTable({
+  overview,
+  by,
+  figure,
+  page,
+}: {
+  overview: Overview;
+  by: string;
+  figure: FigureKey;
+  page: number;
+}) {
+  const { href } = useScope();
+  const { groups } = overview;
+  const { title, format } = FIGURES[figure];
+  const axis = widenedAxis(
+    groups.flatMap(({ [figure]: { value, low, high } }) => [value, low, high]),
+    [0, 1],
+  );
+  const nameOf = ({ value }: OverviewGroup) => visible(value ?? conditionText({ factor: by, value })) || "(empty)";
+
+  return (
+    <Scroller label={`Groups by ${visible(by)}`}>
+      <table className="data-table whitespace-nowrap">
+        <thead>
+          <tr>
+            <th>{visible(by)}</th>
+            <th>{title}</th>
+            <th>
+              <span className="sr-only">Plot</span>
+              <IntervalTicks axis={axis} />
+            </th>
+            <th>{overview.selection === "by-outcome" ? "Picked as yes" : "Ended yes"}</th>
+            <th className="text-right">States</th>
+            <th className="text-right">Mixed</th>
+          </tr>
+        </thead>
+        <tbody>
+          {groups.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE).map((group) => {
+            const where = [{ factor: by, value: group.value }];
+            const estimate = group[figure];
+            return (
+              <tr key={JSON.stringify(group.value)}>
+                <th scope="row" className="max-w-72 truncate">
+                  <Link
+                    data-row
+                    data-legend
+                    href={href("states", { where })}
+                    title={nameOf(group)}
+                    className="link font-medium"
+                  >
+                    {nameOf(group)}
+                  </Link>
+                </th>
+                <td className="relative *:flex-nowrap">
+                  {/* What an exported SVG writes in this cell's place. */}
+                  <span data-legend className="invisible absolute">
+                    {estimate.value === null
+                      ? "undefined"
+                      : `${format(estimate.value)} (${intervalText(estimate, format)}), n ${count(estimate.n)}`}
+                  </span>
+                  <EstimateText estimate={estimate} format={format} />
+                </td>
+                <td>
+                  <IntervalMark axis={axis} estimate={estimate} overall={overview[figure]} />
+                </td>
+                <td className="text-muted">{tallyText(group.pooled)}</td>
+                <td className="text-right">{count(group.counts.states)}</td>
+                <td className="text-right">
+                  <Link href={href("states", { where, only: "mixed" })} className="link">
+                    {count(group.counts.mixedStates)}
+                  </Link>
+                </td>
+              </tr>
+            );
+          })}
+        </tbody>
+      </table>
+    </Scroller>
+  );
+}

@@ -1,0 +1,115 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { useApi } from "@/components/shell/api";
+import { useScope } from "@/components/study/use-scope";
+import { EstimateTile } from "@/components/ui/estimate";
+import { plural } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
+import { Loaded } from "@/components/ui/loaded";
+import { Caution, Empty } from "@/components/ui/notices";
+import { useRowKeys } from "@/components/ui/use-row-keys";
+import { visible } from "@/server/study/visible";
+import { FactorSplit } from "./factor-split";
+import { FIGURE_KEYS, FIGURES, type Overview, tallyText } from "./figures";
+import { plainSentence } from "./plain-sentence";
+import { RateHistogram } from "./rate-histogram";
+import { StartReading } from "./start-reading";
+
+export function OverviewView() {
+  const api = useApi();
+  const { scope, catalog } = useScope();
+  const query = useQuery(api.metrics.overview.queryOptions(scope));
+  useRowKeys();
+
+  if (query.data?.counts.states === 0) {
+    return scope.where.length ? (
+      <Empty title="No state matches">Remove a filter to see more.</Empty>
+    ) : (
+      <Empty title="This study has no states yet">Import records into it, and they will show here.</Empty>
+    );
+  }
+  return (
+    <>
+      <Loaded query={query} height={220}>
+        {(overview) => <Headline overview={overview} />}
+      </Loaded>
+      {!query.error && (
+        <>
+          <div className="grid gap-4 lg:grid-cols-[3fr_2fr]">
+            <StartReading />
+            <Loaded query={query} height={380}>
+              {(overview) => <RateHistogram overview={overview} />}
+            </Loaded>
+          </div>
+          <FactorSplit />
+        </>
+      )}
+      {catalog.description && (
+        <p className="max-w-[110ch] text-[13px] break-words text-muted">{visible(catalog.description)}</p>
+      )}
+    </>
+  );
+}
+
+function Headline({ overview }: { overview: Overview }) {
+  const { catalog, outcome, href } = useScope();
+  const picked = overview.selection === "by-outcome";
+  const mixed = href("states", { only: overview.counts.mixedStates ? "mixed" : null });
+  const byRate = href("states", { sort: "rate" });
+  const links = { rate: byRate, betweenStateShare: byRate, rerunDisagreement: mixed, readTimeCeiling: byRate };
+
+  return (
+    <div className="space-y-3">
+      <p className="max-w-[88ch] text-lg leading-snug tracking-tight text-pretty break-words">
+        {visible(plainSentence(overview, outcome.title))}
+      </p>
+      <Counts counts={overview.counts} />
+      <div className="grid grid-cols-2 gap-3 lg:grid-cols-4 lg:gap-4">
+        {FIGURE_KEYS.map((key) => {
+          const { meaning, ...figure } = FIGURES[key];
+          return (
+            <EstimateTile key={key} {...figure} estimate={overview[key]} href={links[key]}>
+              {key === "rate" && (
+                <p>
+                  {picked ? `From cuts at f = 0. Picked: ${tallyText(overview.pooled)}` : tallyText(overview.pooled)}
+                </p>
+              )}
+              {meaning && overview[key].value !== null && <p>{meaning}</p>}
+            </EstimateTile>
+          );
+        })}
+      </div>
+      {(picked || catalog.approximate) && (
+        <Caution>
+          {picked &&
+            "These branches were picked for how they ended, so each state's rate comes from the continuations of its cuts at f = 0. "}
+          {catalog.approximate && "Some cuts' n is approximate: the source gives only a nominal number of samples."}
+        </Caution>
+      )}
+    </div>
+  );
+}
+
+function Counts({ counts }: Pick<Overview, "counts">) {
+  const { href } = useScope();
+  const links = [
+    [plural(counts.states, "state"), href("states")],
+    [plural(counts.mixedStates, "mixed state"), href("states", { only: "mixed" })],
+    [plural(counts.branches, "branch", "branches"), href("states", { sort: "branches" })],
+    [plural(counts.unknownBranches, "unknown branch", "unknown branches"), href("states", { only: "unknown" })],
+    [plural(counts.cuts, "cut"), href("curves")],
+    [plural(counts.continuations, "continuation"), href("states", { sort: "jump" })],
+  ] as const;
+  return (
+    <ul aria-label="Counts" className="flex flex-wrap gap-x-5 gap-y-1 text-muted tabular-nums">
+      {links.map(([text, to]) => (
+        <li key={text}>
+          <Link href={to} className="link hover:text-ink">
+            {text}
+          </Link>
+        </li>
+      ))}
+    </ul>
+  );
+}
