@@ -1,0 +1,3 @@
+export { CurvesView as default } from "@/components/curves/curves-view";
+
+export const metadata = { title: "Curves" };

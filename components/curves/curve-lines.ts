@@ -1,0 +1,33 @@
+import type { z } from "zod";
+import type { ChartRow } from "@/components/charts/chart-panel";
+import type { CurvePoint, curves } from "@/server/analysis/metrics/curves";
+import type { curvesSchema } from "@/server/analysis/metrics/inputs";
+import { FIGURE_KEYS } from "./figures";
+import { groupKey } from "./use-curve-params";
+
+export type CurvesInput = z.infer<typeof curvesSchema>;
+export type CurvesResult = Pick<ReturnType<typeof curves>, "curve" | "groups" | "by" | "defaultFigure">;
+
+/** One drawn curve. `value` is the group's, and is absent for the curve of all states. */
+export type CurveLine = { key: string; label: string; value?: string | null; curve: CurvePoint[] };
+
+export function linesOf({ curve, groups, by }: CurvesResult): CurveLine[] {
+  if (groups.length === 0) return [{ key: "", label: "All states", curve }];
+  return groups.map(({ value, simulated, curve }) => ({
+    key: groupKey(value),
+    label:
+      by === null ? `${value}${simulated ? " (simulated)" : ""}` : value === null ? `no ${by}` : `${by} = ${value}`,
+    value,
+    curve,
+  }));
+}
+
+export function axisTitle({ series }: CurvesInput): string {
+  return series === "tokens" ? "Tokens of reasoning kept" : "f, the share of the reasoning kept";
+}
+
+export function estimateRows(curve: CurvePoint[], about: ChartRow): ChartRow[] {
+  return curve.flatMap((point) =>
+    FIGURE_KEYS.map((figure) => ({ ...about, f: point.f, tokens: point.tokens, figure, ...point[figure] })),
+  );
+}

@@ -1,0 +1,145 @@
+"use client";
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { least } from "d3-array";
+import { BandChart, type BandSeries } from "@/components/charts/band-chart";
+import { ChartPanel } from "@/components/charts/chart-panel";
+import { seriesStyle } from "@/components/charts/colours";
+import { useApi } from "@/components/shell/api";
+import { EstimationControls, useEstimation } from "@/components/study/use-estimation";
+import { useScope } from "@/components/study/use-scope";
+import { Segmented } from "@/components/ui/controls";
+import { Loaded } from "@/components/ui/loaded";
+import { Caution, Empty } from "@/components/ui/notices";
+import { useKey } from "@/components/ui/use-key";
+import { useRowKeys } from "@/components/ui/use-row-keys";
+import { axisTitle, type CurvesInput, type CurvesResult, estimateRows, linesOf } from "./curve-lines";
+import { CurveTable } from "./curve-table";
+import { Difference } from "./difference";
+import { FIGURE_KEYS, FIGURES, type FigureKey } from "./figures";
+import { PointStates } from "./point-states";
+import { SplitControl } from "./split-control";
+import { useCurveParams } from "./use-curve-params";
+
+export function CurvesView() {
+  const api = useApi();
+  const { catalog } = useScope();
+  const [params, setParams] = useCurveParams();
+  const input: CurvesInput = { ...useEstimation().input, by: params.by ?? undefined, studies: params.with };
+  const query = useQuery(api.metrics.curves.queryOptions(input, { placeholderData: keepPreviousData }));
+  const figure = params.figure ?? query.data?.defaultFigure ?? "determinedShare";
+  useRowKeys();
+
+  if (!catalog.hasCuts) {
+    return (
+      <Empty title="This study has no cuts">
+        A curve needs continuations sampled from prefixes of the reasoning, in states that go both ways. In a table
+        these are the rows with an <code>f</code>. The Overview shows what the branches alone can tell.
+      </Empty>
+    );
+  }
+  return (
+    <>
+      <div className="flex flex-wrap items-center gap-x-5 gap-y-2">
+        <div className="max-w-full overflow-x-auto">
+          <Segmented
+            label="Figure"
+            value={figure}
+            choices={FIGURE_KEYS.map((value) => ({ value, label: FIGURES[value].title }))}
+            onChange={(chosen) => setParams({ figure: chosen, page: null })}
+          />
+        </div>
+        <SplitControl />
+        <EstimationControls />
+      </div>
+      <Loaded query={query} height={480}>
+        {(result) =>
+          result.curve.length ? (
+            <Curves result={result} input={input} figure={figure} />
+          ) : (
+            <Empty title="None of these states has cuts">Remove a filter, or choose another outcome or series.</Empty>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
+
+function Curves({ result, input, figure }: { result: CurvesResult; input: CurvesInput; figure: FigureKey }) {
+  const [params, setParams] = useCurveParams();
+  const lines = linesOf(result);
+  const positions = result.curve.map((point) => point.at);
+  const at =
+    least(positions, (position) => Math.abs(position - (params.at ?? positions[positions.length >> 1] ?? 0))) ?? 0;
+  const chosen = lines.find(({ key }) => key === params.group) ?? lines[0];
+  const step = (by: number) =>
+    setParams({ at: positions[positions.indexOf(at) + by] ?? at, page: null }, { history: "replace" });
+  useKey("ArrowLeft", () => step(-1));
+  useKey("ArrowRight", () => step(1));
+
+  const isSplit = result.groups.length > 0;
+  const pointsOf = (curve: CurvesResult["curve"], key: FigureKey) =>
+    curve.map((point) => ({ x: point.at, estimate: point[key] }));
+  const series = lines.flatMap(({ key, label, curve }, index): BandSeries[] => {
+    const style = seriesStyle(index);
+    const main = {
+      key,
+      label: isSplit ? label : FIGURES[figure].title,
+      style,
+      band: lines.length <= 6,
+      points: pointsOf(curve, figure),
+    };
+    if (figure !== "determinedShare" || lines.length > 3) return [main];
+    const second = {
+      key: `${key}\n`,
+      label: isSplit ? `${label}, contrast` : "Contrast",
+      band: false,
+      points: pointsOf(curve, "contrast"),
+    };
+    return [main, { ...second, style: { colour: style.colour, shape: "none", dash: "5 4" } }];
+  });
+  const isDrawn = lines.some(({ curve }) => curve.some((point) => point[figure].value !== null));
+  const withheld = result.defaultFigure === "contrast" && result.curve[0]?.determinedShare.reason;
+
+  return (
+    <div className="space-y-4">
+      <div className="grid gap-4 xl:grid-cols-[minmax(0,1fr)_32rem]">
+        <ChartPanel
+          title={`${FIGURES[figure].title} against ${input.series === "tokens" ? "tokens" : "f"}`}
+          caption={FIGURES[figure].meaning}
+          help={
+            <>
+              <p>{FIGURES[figure].help}</p>
+              {figure === "determinedShare" && <p>{FIGURES.contrast.help}</p>}
+              <p>Bands are 95% intervals. Estimates are not clipped, so noise may take them outside 0 to 1.</p>
+            </>
+          }
+          rows={() => lines.flatMap(({ label, curve }) => estimateRows(curve, { group: label }))}
+        >
+          {isDrawn ? (
+            <BandChart
+              series={series}
+              xLabel={axisTitle(input)}
+              yLabel={FIGURES[figure].title}
+              xDomain={input.series === "tokens" ? undefined : [0, 1]}
+              yDomain={figure === "ceiling" ? [0.5, 1] : [0, 1]}
+              reference={figure === "ceiling" ? { y: 0.5, label: "chance" } : undefined}
+              selectedX={at}
+              selectedKey={chosen?.key}
+              onSelect={(x, key) => setParams({ at: x, group: isSplit ? key.replace(/\n$/, "") : null, page: null })}
+              height={400}
+            />
+          ) : (
+            <Empty title={`${FIGURES[figure].title} is undefined here`}>{result.curve[0]?.[figure].reason}</Empty>
+          )}
+          {withheld && figure === "contrast" && (
+            <Caution>The contrast is drawn in place of the determined share. {withheld}</Caution>
+          )}
+        </ChartPanel>
+        {chosen && <PointStates input={input} lines={lines} line={chosen} at={at} figure={figure} />}
+      </div>
+      {lines.length > 1 && <Difference input={input} lines={lines} figure={figure} at={at} />}
+      <CurveTable lines={lines} figure={figure} at={at} isTokens={input.series === "tokens"} />
+    </div>
+  );
+}

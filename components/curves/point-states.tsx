@@ -1,0 +1,110 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useApi } from "@/components/shell/api";
+import { studyHref } from "@/components/study/hrefs";
+import { Select } from "@/components/ui/controls";
+import { EstimateText } from "@/components/ui/estimate";
+import { fixed2, fixed3 } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
+import { Loaded } from "@/components/ui/loaded";
+import { Pager } from "@/components/ui/pager";
+import { Panel } from "@/components/ui/panel";
+import { visible } from "@/server/study/visible";
+import type { CurveLine, CurvesInput } from "./curve-lines";
+import { FIGURES, type FigureKey } from "./figures";
+import { useCurveParams } from "./use-curve-params";
+
+type Props = { input: CurvesInput; lines: CurveLine[]; line: CurveLine; at: number; figure: FigureKey };
+
+const PAGE_SIZE = 10;
+
+const orDash = (value: number | null) => (value === null ? "–" : fixed2(value));
+
+export function PointStates({ input, lines, line, at, figure }: Props) {
+  const api = useApi();
+  const [{ page }, setParams] = useCurveParams();
+  // Total decided is not a sum over states; the part of it that the prefix moves is.
+  const summed = figure === "totalDecided" ? "determinedShare" : figure;
+  const request = { ...input, at, group: line.value, figure: summed, offset: page * PAGE_SIZE, limit: PAGE_SIZE };
+  const query = useQuery(api.metrics.pointStates.queryOptions(request, { placeholderData: keepPreviousData }));
+  const estimate = line.curve.find((point) => point.at === at)?.[summed];
+  const isTokens = input.series === "tokens";
+
+  return (
+    <Panel
+      title={`States behind ${isTokens ? `${at} tokens` : `f = ${fixed2(at)}`}`}
+      caption={
+        estimate && (
+          <>
+            {FIGURES[summed].title}:{" "}
+            <span className="text-ink">
+              <EstimateText estimate={estimate} />
+            </span>
+          </>
+        )
+      }
+      help="Click a point of the curve, or use the arrow keys. The states' parts add up to the figure. The columns of q are the means over the branches that ended yes and no."
+      actions={
+        lines.length > 1 && (
+          <Select
+            label="Group"
+            hideLabel
+            value={line.key}
+            choices={lines.map(({ key, label }) => ({ value: key, label }))}
+            onChange={(group) => setParams({ group, page: null })}
+          />
+        )
+      }
+    >
+      <Loaded query={query} height={340}>
+        {({ study, rows, total }) =>
+          total === 0 ? (
+            <p className="text-muted">{estimate?.reason}</p>
+          ) : (
+            <>
+              <table className="data-table table-fixed">
+                <thead>
+                  <tr>
+                    <th>Read the state</th>
+                    <th className="w-16 text-right">q, yes</th>
+                    <th className="w-14 text-right">q, no</th>
+                    <th className="w-18 text-right">Its part</th>
+                  </tr>
+                </thead>
+                <tbody>
+                  {rows.map(({ id, qPositive, qNegative, contribution }) => (
+                    <tr key={id}>
+                      <th scope="row" className="truncate">
+                        <Link
+                          data-row
+                          title={id}
+                          className="link"
+                          href={studyHref(study, "reader", {
+                            outcome: input.outcome,
+                            state: id,
+                            ...(isTokens ? { series: "tokens" } : { f: at }),
+                          })}
+                        >
+                          {visible(id)}
+                        </Link>
+                      </th>
+                      <td className="text-right">{orDash(qPositive)}</td>
+                      <td className="text-right">{orDash(qNegative)}</td>
+                      <td className="text-right">{fixed3(contribution)}</td>
+                    </tr>
+                  ))}
+                </tbody>
+              </table>
+              <Pager
+                noun="states"
+                page={page}
+                pageSize={PAGE_SIZE}
+                total={total}
+                onPage={(next) => setParams({ page: next })}
+              />
+            </>
+          )
+        }
+      </Loaded>
+    </Panel>
+  );
+}

@@ -1,0 +1,30 @@
+import {
+  parseAsFloat,
+  parseAsIndex,
+  parseAsNativeArrayOf,
+  parseAsString,
+  parseAsStringLiteral,
+  useQueryStates,
+} from "nuqs";
+import { FIGURE_KEYS } from "./figures";
+
+const curveParams = {
+  figure: parseAsStringLiteral(FIGURE_KEYS),
+  by: parseAsString,
+  /** Other studies, drawn beside this one in place of a split. */
+  with: parseAsNativeArrayOf(parseAsString),
+  /** The groups of the difference, and the group of the chosen point, by `groupKey`. */
+  a: parseAsString,
+  b: parseAsString,
+  group: parseAsString,
+  /** f, or a number of tokens in that series. */
+  at: parseAsFloat,
+  page: parseAsIndex.withDefault(0),
+};
+
+export function useCurveParams() {
+  return useQueryStates(curveParams);
+}
+
+/** A group's value in a URL. The states without the factor have a null value. */
+export const groupKey = (value: string | null) => value ?? "(none)";
