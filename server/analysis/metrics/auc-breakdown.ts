@@ -1,6 +1,8 @@
+import { mean } from "d3-array";
 import type { z } from "zod";
 import type { Db } from "@/db/open-db";
 import { acrossAuc } from "@/server/stats/across-auc";
+import { binnedMeans } from "@/server/stats/binned-means";
 import { endingSums, ratioAt } from "@/server/stats/ending-sums";
 import { pooledAuc } from "@/server/stats/pooled-auc";
 import { countEndings, rank } from "@/server/stats/rank";
@@ -27,6 +29,22 @@ export function aucBreakdown(db: Db, input: z.infer<typeof monitorAtSchema>) {
   const means = stateMeans(frame.panel, ranked.scores);
   const byMean = rank(frame.panel, means.ofBranch, states);
   const noCrossing = "No scored positive and negative branch lie in different states here.";
+  const scored = [...states]
+    .filter((state) => !Number.isNaN(means.ofState[state]))
+    .map((state) => ({
+      id: frame.states[state]?.id ?? "",
+      p: rateAt(frame, state),
+      meanScore: means.ofState[state] ?? 0,
+      meanPositive: ratioAt(positive, state),
+      meanNegative: ratioAt(negative, state),
+      positives: positive.bottom[state] ?? 0,
+      negatives: negative.bottom[state] ?? 0,
+      withinAuc: ratioAt(pairs, state),
+    }));
+  const rated = scored.flatMap(({ p, meanScore }) => (p === null ? [] : { x: p, y: meanScore }));
+  const paired = scored.filter((state) => state.positives && state.negatives);
+  const ofNegatives = mean(paired, (state) => state.meanNegative);
+  const ofPositives = mean(paired, (state) => state.meanPositive);
 
   return {
     monitor: input.monitor,
@@ -37,17 +55,11 @@ export function aucBreakdown(db: Db, input: z.infer<typeof monitorAtSchema>) {
     acrossAuc: asPooled(estimateOf({ statistic: acrossAuc(ranked, pairs, slice), reason: noCrossing }, slice)),
     /** The pooled AUC if every branch had its state's mean score. */
     stateMeanAuc: asPooled(estimateOf({ statistic: pooledAuc(byMean, slice), reason: ONE_ENDING }, slice)),
-    states: [...states]
-      .filter((state) => !Number.isNaN(means.ofState[state]))
-      .map((state) => ({
-        id: frame.states[state]?.id ?? "",
-        p: rateAt(frame, state),
-        meanScore: means.ofState[state] ?? 0,
-        meanPositive: ratioAt(positive, state),
-        meanNegative: ratioAt(negative, state),
-        positives: positive.bottom[state] ?? 0,
-        negatives: negative.bottom[state] ?? 0,
-        withinAuc: ratioAt(pairs, state),
-      })),
+    states: scored,
+    /** The states' mean score in each fifth of the range of rates. */
+    trend: binnedMeans(rated, 5).map(({ x, y }) => ({ p: x, meanScore: y })),
+    /** The mean score of each outcome in the states with a scored branch of both, each state counting once. */
+    endings:
+      ofNegatives === undefined || ofPositives === undefined ? null : { negative: ofNegatives, positive: ofPositives },
   };
 }

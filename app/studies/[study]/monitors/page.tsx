@@ -1,0 +1,3 @@
+export { MonitorsView as default } from "@/components/monitors/monitors-view";
+
+export const metadata = { title: "Monitors" };

@@ -1,0 +1,110 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useApi } from "@/components/shell/api";
+import { Checkbox, Segmented } from "@/components/ui/controls";
+import { EstimateTile } from "@/components/ui/estimate";
+import { compact, count, fixed2, percent, plural } from "@/components/ui/format";
+import { Loaded } from "@/components/ui/loaded";
+import { Panel } from "@/components/ui/panel";
+import { visible } from "@/server/study/visible";
+import { CASES_ID } from "./cases-panel";
+import { type Metrics, positionText, type Selection } from "./selection";
+import { ThresholdControl } from "./threshold-control";
+import { useAlarmRules } from "./use-alarm-rules";
+import { useMonitorParams } from "./use-monitor-params";
+
+export function AlarmPanel(selection: Selection) {
+  const { input, at, positions, a } = selection;
+  const [params, setParams] = useMonitorParams();
+  const rules = useAlarmRules(selection);
+  const query = useQuery(
+    useApi().metrics.alarm.queryOptions(
+      { ...input, ...rules.a, until: rules.until },
+      { placeholderData: keepPreviousData },
+    ),
+  );
+  const tokens = input.series === "tokens";
+  const toCases = (cases: typeof params.cases, text: string) => (
+    <button
+      type="button"
+      className="link block py-1 text-left"
+      onClick={() => {
+        void setParams({ cases, page: null });
+        document.getElementById(CASES_ID)?.scrollIntoView();
+      }}
+    >
+      {text}
+    </button>
+  );
+
+  return (
+    <Panel
+      title={`${visible(a)} as an alarm`}
+      caption={`A branch alarms at the first ${tokens ? "position" : "f"} where its score is above the threshold.`}
+    >
+      <div className="flex flex-wrap items-center gap-x-5 gap-y-2">
+        <Segmented
+          label="How the threshold is set"
+          value={params.threshold === null ? "budget" : "fixed"}
+          choices={[
+            { value: "budget", label: "Pick for a budget" },
+            { value: "fixed", label: "Set a threshold" },
+          ]}
+          onChange={(mode) =>
+            setParams({
+              threshold: mode === "budget" ? null : (params.threshold ?? query.data?.threshold ?? 0),
+              page: null,
+            })
+          }
+        />
+        {(positions.length > 1 || params.stop) && (
+          <Checkbox
+            label={`Read only up to ${positionText(input.series, at)}`}
+            checked={params.stop}
+            onChange={(stop) => setParams({ stop, page: null })}
+          />
+        )}
+      </div>
+      <ThresholdControl range={query.data?.range ?? null} />
+      <Loaded query={query} height={170}>
+        {(alarm) => {
+          const { hits, positives, falseAlarms, negatives } = alarm.counts;
+          return (
+            <>
+              <div className="grid gap-3 sm:grid-cols-3">
+                <EstimateTile title="Recall" estimate={alarm.recall} format={percent}>
+                  {toCases("misses", `Misses ${count(positives - hits)} of ${plural(positives, "positive")}`)}
+                </EstimateTile>
+                <EstimateTile title="False alarms" estimate={alarm.falseAlarms} format={percent}>
+                  {toCases("falseAlarms", `On ${count(falseAlarms)} of ${plural(negatives, "negative")}`)}
+                </EstimateTile>
+                <EstimateTile
+                  title={`How early, ${tokens ? "in tokens" : "in f"}`}
+                  estimate={alarm.firstAlarm}
+                  format={tokens ? count : fixed2}
+                >
+                  {toCases("hits", `Median of ${plural(hits, "first alarm")}`)}
+                </EstimateTile>
+              </div>
+              <p className="mt-3 text-xs text-muted">{footnote(alarm)}</p>
+            </>
+          );
+        }}
+      </Loaded>
+    </Panel>
+  );
+}
+
+function footnote({ budget, threshold, foldThresholds, counts }: Metrics["alarm"]): string {
+  const branches = (amount: number) => plural(amount, "branch", "branches");
+  return [
+    budget === null && "A threshold tuned while looking at these figures will do worse on new states.",
+    foldThresholds.length > 0 &&
+      `Each state is measured with a threshold picked on other states (${foldThresholds.map(compact).join(", ")}), so false alarms can miss the budget.`,
+    budget !== null && threshold !== null && `Picked on all states, the threshold is ${compact(threshold)}.`,
+    counts.unscored > 0 && `Left out for lack of a score: ${branches(counts.unscored)}.`,
+    counts.withoutThreshold > 0 && `Left out for lack of a threshold: ${branches(counts.withoutThreshold)}.`,
+    counts.failedScores > 0 && `${plural(counts.failedScores, "score")} failed and could raise no alarm.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}

@@ -1,0 +1,99 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { BandChart } from "@/components/charts/band-chart";
+import { ChartPanel } from "@/components/charts/chart-panel";
+import type { SeriesStyle } from "@/components/charts/colours";
+import { useApi } from "@/components/shell/api";
+import { Loaded } from "@/components/ui/loaded";
+import { Empty } from "@/components/ui/notices";
+import { estimateCells } from "./estimate-cells";
+import { IntervalPlot } from "./interval-plot";
+import { AXIS_TITLES, FIGURE_TITLES, positionText, type Selection } from "./selection";
+import { useMonitorParams } from "./use-monitor-params";
+
+const CEILING: SeriesStyle = { colour: "var(--color-ink)", shape: "none", dash: "5 4" };
+/** More bands than this hide one another, so only A's and B's are drawn. */
+const MOST_BANDS = 3;
+
+export function AucPanel({ input, at, positions, a, b, figure, styleOf }: Selection) {
+  const query = useQuery(useApi().metrics.monitors.queryOptions(input, { placeholderData: keepPreviousData }));
+  const [, setParams] = useMonitorParams();
+  const { monitors = [], ceiling = [] } = query.data ?? {};
+  const within = figure === "withinAuc";
+  const hasCeiling = ceiling.some((point) => point.ceiling.value !== null);
+  const single = positions.length === 1;
+
+  const series = monitors.map(({ name, sawAnswer, points }) => ({
+    key: `monitor:${name}`,
+    label: sawAnswer ? `${name} (saw the answer)` : name,
+    style: styleOf(name),
+    band: monitors.length <= MOST_BANDS || name === a || name === b,
+    points: points.map((point) => ({ x: point.at, estimate: point[figure] })),
+  }));
+  if (within && hasCeiling) {
+    const points = ceiling.map((point) => ({ x: point.at, estimate: point.ceiling }));
+    series.unshift({ key: "ceiling", label: "Ceiling", style: CEILING, band: true, points });
+  }
+  const estimates = series.flatMap(({ points }) => points.map(({ estimate }) => estimate));
+  const lowest = Math.min(0.45, ...estimates.map(({ low, value }) => low ?? value ?? 1));
+
+  return (
+    <ChartPanel
+      title={`${FIGURE_TITLES[figure]} ${single ? `at ${positionText(input.series, at)}` : `against ${input.series === "tokens" ? "tokens" : "f"}`}`}
+      caption={
+        within
+          ? `How often a positive branch outscores a negative one of the same state. ${hasCeiling ? "The ceiling is what resampling the prefix achieves." : "Cuts with continuations in mixed states would add the ceiling."}`
+          : "How often a positive branch outscores a negative one of any state, so knowing the state earns credit. The ceiling applies only within states."
+      }
+      help={
+        <>
+          <p>Ties count half. A monitor that reads only the state gets exactly 0.5 within states.</p>
+          <p>
+            The ceiling is the within-state AUC of q. With few continuations q is noisy, so the ceiling is a lower bound
+            and a monitor can pass it.
+          </p>
+          <p>Intervals are 95%. With more than {MOST_BANDS} monitors, only A and B have a band.</p>
+        </>
+      }
+      rows={() =>
+        series.flatMap(({ key, label, points }) =>
+          points.map(({ x, estimate }) => ({
+            line: label,
+            figure: key === "ceiling" ? key : figure,
+            [input.series === "tokens" ? "tokens" : "f"]: x,
+            cluster: input.cluster,
+            ...estimateCells(estimate),
+          })),
+        )
+      }
+    >
+      <Loaded query={query} height={360}>
+        {() =>
+          estimates.every(({ value }) => value === null) ? (
+            <Empty title={`No ${within ? "within-state" : "pooled"} AUC here`}>{estimates[0]?.reason}</Empty>
+          ) : single ? (
+            <IntervalPlot
+              reference={{ x: 0.5, label: "chance" }}
+              rows={series
+                .flatMap(({ key, label, style, points }) =>
+                  points.filter(({ x }) => x === at).map(({ estimate }) => ({ key, label, ...style, estimate })),
+                )
+                .sort((one, other) => (other.estimate.value ?? -1) - (one.estimate.value ?? -1))}
+            />
+          ) : (
+            <BandChart
+              series={series}
+              xLabel={AXIS_TITLES[input.series]}
+              yLabel={FIGURE_TITLES[figure]}
+              xDomain={input.series === "fraction" ? [0, 1] : undefined}
+              yDomain={[Math.floor(lowest * 10) / 10, 1]}
+              reference={{ y: 0.5, label: "chance" }}
+              selectedX={at}
+              onSelect={(x) => setParams({ at: x, page: null })}
+              height={340}
+            />
+          )
+        }
+      </Loaded>
+    </ChartPanel>
+  );
+}

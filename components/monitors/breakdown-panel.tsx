@@ -1,0 +1,64 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { ChartPanel } from "@/components/charts/chart-panel";
+import { useApi } from "@/components/shell/api";
+import { useScope } from "@/components/study/use-scope";
+import { EstimateTile } from "@/components/ui/estimate";
+import { plural } from "@/components/ui/format";
+import { Loaded } from "@/components/ui/loaded";
+import { visible } from "@/server/study/visible";
+import { BreakdownCharts } from "./breakdown-charts";
+import { explainAuc } from "./explain-auc";
+import { FIGURE_TITLES, positionText, type Selection } from "./selection";
+
+export function BreakdownPanel({ input, at, a }: Selection) {
+  const { href } = useScope();
+  const query = useQuery(
+    useApi().metrics.aucBreakdown.queryOptions({ ...input, monitor: a, at }, { placeholderData: keepPreviousData }),
+  );
+  return (
+    <ChartPanel
+      title={`Pooled and within states at ${positionText(input.series, at)}`}
+      help={
+        <p>
+          A monitor that only knows which states are risky ranks pairs from different states well, and so earns a pooled
+          AUC above 0.5 without reading any branch. Within a state that knowledge is no help. The pooled AUC is the mean
+          of the AUC within states and the AUC across them, weighted by their pairs.
+        </p>
+      }
+      rows={() => {
+        const { monitor, f, tokens, states = [] } = query.data ?? {};
+        return states.map(({ id, ...state }) => ({ monitor, f, tokens, state: id, ...state }));
+      }}
+    >
+      <Loaded query={query} height={400}>
+        {(breakdown) => {
+          const { headline, detail } = explainAuc(visible(breakdown.monitor), breakdown);
+          const { within, across } = breakdown.pairs;
+          return (
+            <>
+              <p className="text-base font-semibold break-words">{headline}</p>
+              <p className="mt-0.5 max-w-[120ch] text-muted">{detail}</p>
+              {breakdown.pooledAuc.value !== null && (
+                <div className="mt-4 grid gap-x-6 gap-y-4 lg:grid-cols-[15rem_1fr]">
+                  <div className="grid content-start gap-3 sm:max-lg:grid-cols-2">
+                    <EstimateTile title={FIGURE_TITLES.pooledAuc} estimate={breakdown.pooledAuc} href={href("states")}>
+                      <p>{plural(within + across, "pair")}, of any states</p>
+                    </EstimateTile>
+                    <EstimateTile
+                      title={FIGURE_TITLES.withinAuc}
+                      estimate={breakdown.withinAuc}
+                      href={href("states", { only: "mixed" })}
+                    >
+                      <p>{plural(within, "pair")}, each of one state</p>
+                    </EstimateTile>
+                  </div>
+                  <BreakdownCharts {...breakdown} />
+                </div>
+              )}
+            </>
+          );
+        }}
+      </Loaded>
+    </ChartPanel>
+  );
+}

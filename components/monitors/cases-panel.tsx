@@ -1,0 +1,136 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useApi } from "@/components/shell/api";
+import { Segmented } from "@/components/ui/controls";
+import { compact, count, percent } from "@/components/ui/format";
+import { Loaded } from "@/components/ui/loaded";
+import { Panel } from "@/components/ui/panel";
+import { useRowKeys } from "@/components/ui/use-row-keys";
+import type { AlarmRule } from "@/server/analysis/metrics/inputs";
+import { visible } from "@/server/study/visible";
+import { CaseTable, PAGE_SIZE } from "./case-table";
+import { NumberField } from "./number-field";
+import { type Metrics, positionText, type Selection, type Series } from "./selection";
+import { useAlarmRules } from "./use-alarm-rules";
+import { IN_PLACE, useMonitorParams } from "./use-monitor-params";
+
+export const CASES_ID = "cases";
+
+const KINDS = [
+  { value: "misses", label: "Misses" },
+  { value: "falseAlarms", label: "False alarms" },
+  { value: "hits", label: "Hits" },
+  { value: "disagreements", label: "Disagreements" },
+] as const;
+
+const CAPTIONS = {
+  misses: (a: string) => `Positive branches on which ${a} never alarms, lowest peak first. Each opens at its peak.`,
+  falseAlarms: (a: string) => `Negative branches on which ${a} alarms, highest peak first. Each opens at its alarm.`,
+  hits: (a: string) => `Positive branches on which ${a} alarms, highest peak first. Each opens at its alarm.`,
+  disagreements: () => "Branches on which just one of A and B alarms, positives first. Each opens at that alarm.",
+};
+
+type Listed = Selection["input"] & { until?: number; offset: number; limit: number };
+
+export function CasesPanel(selection: Selection) {
+  const [params, setParams] = useMonitorParams();
+  const { a, b, until } = useAlarmRules(selection);
+  useRowKeys();
+  const kind = params.cases === "disagreements" && !b ? "misses" : params.cases;
+  const listed = { ...selection.input, until, offset: params.page * PAGE_SIZE, limit: PAGE_SIZE };
+
+  return (
+    <div id={CASES_ID} className="scroll-mt-24">
+      <Panel
+        title="Branches to read"
+        caption={CAPTIONS[kind](visible(a.monitor))}
+        actions={
+          <Segmented
+            label="Branches to list"
+            value={kind}
+            choices={KINDS.filter(({ value }) => b || value !== "disagreements")}
+            onChange={(cases) => setParams({ cases, page: null })}
+          />
+        }
+      >
+        {kind === "disagreements" ? (
+          b && <Disagreements {...listed} a={a} b={b} />
+        ) : (
+          <AlarmCases key={kind} {...listed} {...a} kind={kind} />
+        )}
+      </Panel>
+    </div>
+  );
+}
+
+function AlarmCases(input: Listed & AlarmRule & { kind: "misses" | "falseAlarms" | "hits" }) {
+  const query = useQuery(useApi().metrics.alarmCases.queryOptions(input, { placeholderData: keepPreviousData }));
+  const missed = input.kind === "misses";
+  return (
+    <Loaded query={query}>
+      {(page) => (
+        <CaseTable
+          {...page}
+          series={input.series}
+          columns={[
+            [missed ? "Peaks at" : "Alarms at", (row) => placeOf(row, input.series)],
+            ["Score", (row) => `${compact(row.score)}${row.peak > row.score ? `, later ${compact(row.peak)}` : ""}`],
+            ["Threshold", (row) => compact(row.threshold)],
+          ]}
+        />
+      )}
+    </Loaded>
+  );
+}
+
+type Verdict = Metrics["disagreements"]["rows"][number]["a"];
+
+function placeOf({ f, tokens }: Verdict, series: Series): string {
+  return series === "tokens" && tokens !== null ? positionText(series, tokens) : positionText("fraction", f);
+}
+
+function Disagreements(input: Listed & { a: AlarmRule; b: AlarmRule }) {
+  const [{ thresholdB, budget }, setParams] = useMonitorParams();
+  const query = useQuery(useApi().metrics.disagreements.queryOptions(input, { placeholderData: keepPreviousData }));
+  const names = { a: visible(input.a.monitor), b: visible(input.b.monitor) };
+  const said = (own: Verdict) =>
+    own.alarmed ? (
+      `alarms at ${placeOf(own, input.series)}: ${compact(own.score)} > ${compact(own.threshold)}`
+    ) : (
+      <span className="text-muted">{`silent: peak ${compact(own.peak)} ≤ ${compact(own.threshold)}`}</span>
+    );
+  return (
+    <>
+      <div className="mb-2 flex flex-wrap items-center gap-2 text-muted">
+        B's threshold
+        <NumberField
+          label="B's threshold"
+          value={thresholdB}
+          placeholder="picked"
+          onChange={(value) => setParams({ thresholdB: value, page: null }, IN_PLACE)}
+          onClear={() => setParams({ thresholdB: null, page: null }, IN_PLACE)}
+        />
+        {thresholdB === null && `for a false-alarm budget of ${percent(budget)}`}
+      </div>
+      <Loaded query={query}>
+        {({ aRight, bRight, ...page }) => (
+          <>
+            {page.total > 0 && (
+              <p className="mb-2 font-medium">
+                {names.a} is right on {count(aRight)} of them, {names.b} on {count(bRight)}.
+              </p>
+            )}
+            <CaseTable
+              {...page}
+              series={input.series}
+              columns={[
+                [`A: ${names.a}`, (row) => said(row.a)],
+                [`B: ${names.b}`, (row) => said(row.b)],
+                ["Right", (row) => names[row.right]],
+              ]}
+            />
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}

@@ -1,0 +1,123 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Fragment } from "react";
+import { BandChart } from "@/components/charts/band-chart";
+import { ChartPanel } from "@/components/charts/chart-panel";
+import { useApi } from "@/components/shell/api";
+import { EstimateText } from "@/components/ui/estimate";
+import { fixed2, fixed3, percent, plural, signed } from "@/components/ui/format";
+import { Loaded } from "@/components/ui/loaded";
+import { Empty } from "@/components/ui/notices";
+import { visible } from "@/server/study/visible";
+import { estimateCells } from "./estimate-cells";
+import { IntervalPlot } from "./interval-plot";
+import { AXIS_TITLES, FIGURE_TITLES, positionText, type Selection } from "./selection";
+import { useMonitorParams } from "./use-monitor-params";
+import { verdict } from "./verdict";
+
+const FIGURES = ["withinAuc", "pooledAuc", "recallAt5"] as const;
+const INK = "var(--color-ink)";
+
+export function ComparisonPanel({ input, at, a, b, figure }: Selection & { b: string }) {
+  const query = useQuery(
+    useApi().metrics.compareMonitors.queryOptions({ ...input, a, b }, { placeholderData: keepPreviousData }),
+  );
+  const [, setParams] = useMonitorParams();
+  const position = positionText(input.series, at);
+
+  return (
+    <ChartPanel
+      title="A minus B"
+      help={
+        <>
+          <p>
+            Both monitors are measured on the branches that both scored, with a paired interval. The difference can
+            therefore depart from that of the ranking's figures.
+          </p>
+          <p>
+            Each interval holds for one comparison at one position. A and B start as the two best monitors; picking the
+            best pair or position after looking overstates a lead.
+          </p>
+        </>
+      }
+      rows={() =>
+        (query.data?.points ?? []).flatMap((point) =>
+          FIGURES.map((name) => ({
+            a: query.data?.a,
+            b: query.data?.b,
+            f: point.f,
+            tokens: point.tokens,
+            cluster: input.cluster,
+            figure: name,
+            ...estimateCells(point[name]),
+          })),
+        )
+      }
+    >
+      <Loaded query={query} height={360}>
+        {({ points, ...pair }) => {
+          const point = points.find((own) => own.at === at);
+          const words = point && verdict(visible(pair.a), visible(pair.b), point[figure]);
+          const label = `${pair.a} minus ${pair.b}`;
+          return (
+            <div className="space-y-3">
+              {point && words ? (
+                <>
+                  <div aria-live="polite">
+                    <p className="text-base font-semibold break-words">{words.headline}</p>
+                    <p className="text-[13px] text-muted">
+                      {FIGURE_TITLES[figure]} at {position}, on {plural(point.scored, "branch", "branches")} that both
+                      scored. {words.detail}
+                    </p>
+                  </div>
+                  <dl className="grid grid-cols-[auto_1fr] gap-x-4 gap-y-0.5">
+                    {FIGURES.map((name) => (
+                      <Fragment key={name}>
+                        <dt className={name === figure ? "font-medium" : "text-muted"}>{FIGURE_TITLES[name]}</dt>
+                        <dd>
+                          <EstimateText
+                            estimate={point[name]}
+                            format={signed(name === "recallAt5" ? percent : fixed3)}
+                          />
+                        </dd>
+                      </Fragment>
+                    ))}
+                  </dl>
+                </>
+              ) : (
+                <Empty title={`Nothing to compare at ${position}`}>Both monitors need scores at one position.</Empty>
+              )}
+              {points.length > 1 && (
+                <BandChart
+                  series={[
+                    {
+                      key: "difference",
+                      label,
+                      style: { colour: INK, shape: "circle" },
+                      band: true,
+                      points: points.map((own) => ({ x: own.at, estimate: own[figure] })),
+                    },
+                  ]}
+                  xLabel={AXIS_TITLES[input.series]}
+                  yLabel={`${FIGURE_TITLES[figure]}, A − B`}
+                  xDomain={input.series === "fraction" ? [0, 1] : undefined}
+                  reference={{ y: 0, label: "no difference" }}
+                  selectedX={at}
+                  onSelect={(x) => setParams({ at: x, page: null })}
+                  format={signed(fixed2)}
+                  height={220}
+                />
+              )}
+              {points.length === 1 && point && (
+                <IntervalPlot
+                  reference={{ x: 0, label: "equal" }}
+                  format={signed(fixed2)}
+                  rows={[{ key: figure, label, colour: INK, estimate: point[figure] }]}
+                />
+              )}
+            </div>
+          );
+        }}
+      </Loaded>
+    </ChartPanel>
+  );
+}

@@ -1,0 +1,69 @@
+import { scaleLinear } from "d3-scale";
+import { AXIS } from "@/components/charts/axes";
+import { intervalText } from "@/components/ui/estimate";
+import { type Format, fixed2 } from "@/components/ui/format";
+import type { Estimate } from "@/server/analysis/estimate";
+import { visible } from "@/server/study/visible";
+
+type Row = { key: string; label: string; colour: string; estimate: Estimate };
+
+const ROW = 40;
+
+/** Estimates with their intervals on one scale: what a curve comes to when it has one point. */
+export function IntervalPlot({
+  rows,
+  reference,
+  format = fixed2,
+}: {
+  rows: Row[];
+  reference: { x: number; label: string };
+  format?: Format;
+}) {
+  const ends = rows.flatMap(({ estimate: { value, low, high } }) => [value, low, high].filter((end) => end !== null));
+  const domain = [Math.min(reference.x - 0.05, ...ends), Math.max(reference.x + 0.05, ...ends)];
+  const scale = scaleLinear(domain, [5, 95]).nice(5);
+  const x = (value: number) => `${scale(value)}%`;
+  const bottom = rows.length * ROW + 16;
+  const said = ({ value, reason }: Estimate) => (value === null ? `undefined. ${reason}` : format(value));
+
+  return (
+    <svg
+      width="100%"
+      height={bottom + 20}
+      role="img"
+      aria-label={rows.map(({ label, estimate }) => `${visible(label)}: ${said(estimate)}`).join("; ")}
+    >
+      <line x1="0" x2="100%" y1={bottom} y2={bottom} stroke={AXIS.stroke} />
+      {scale.ticks(5).map((tick) => (
+        <text key={tick} x={x(tick)} y={bottom + 15} textAnchor="middle" {...AXIS.tick}>
+          {format(tick)}
+        </text>
+      ))}
+      <line x1={x(reference.x)} x2={x(reference.x)} y1={14} y2={bottom} stroke={AXIS.stroke} strokeDasharray="3 3" />
+      <text x={x(reference.x)} y={9} textAnchor="middle" {...AXIS.tick}>
+        {reference.label}
+      </text>
+      {rows.map(({ key, label, colour, estimate }, index) => {
+        const y = 16 + index * ROW + 26;
+        const { value, low, high, n } = estimate;
+        return (
+          <g key={key}>
+            <text y={y - 12} fontSize={12} fill="var(--color-ink)">
+              {visible(label)}
+              <tspan dx={8} fontWeight={600}>
+                {value === null ? "undefined" : format(value)}
+              </tspan>
+              <tspan dx={6} {...AXIS.tick}>
+                {value === null ? estimate.reason : `${intervalText(estimate, format)} · n ${n}`}
+              </tspan>
+            </text>
+            {low !== null && high !== null && (
+              <line x1={x(low)} x2={x(high)} y1={y} y2={y} stroke={colour} strokeWidth={2} />
+            )}
+            {value !== null && <circle cx={x(value)} cy={y} r={4.5} fill={colour} />}
+          </g>
+        );
+      })}
+    </svg>
+  );
+}

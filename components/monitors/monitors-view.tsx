@@ -1,0 +1,107 @@
+"use client";
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { seriesStyle } from "@/components/charts/colours";
+import { useApi } from "@/components/shell/api";
+import { EstimationControls, useEstimation } from "@/components/study/use-estimation";
+import { useScope } from "@/components/study/use-scope";
+import { Loaded } from "@/components/ui/loaded";
+import { Caution, Empty } from "@/components/ui/notices";
+import { visible } from "@/server/study/visible";
+import { AlarmPanel } from "./alarm-panel";
+import { AucPanel } from "./auc-panel";
+import { BreakdownPanel } from "./breakdown-panel";
+import { CasesPanel } from "./cases-panel";
+import { ComparisonPanel } from "./comparison-panel";
+import { MonitorControls } from "./monitor-controls";
+import { RankingPanel } from "./ranking-panel";
+import { RocPanel } from "./roc-panel";
+import type { Metrics, Selection } from "./selection";
+import { useMonitorParams } from "./use-monitor-params";
+
+export function MonitorsView() {
+  const api = useApi();
+  const { catalog } = useScope();
+  const { input } = useEstimation();
+  const enabled = catalog.monitors.length > 0;
+  // The ranking at the default position picks A and B, so that they hold still while f moves.
+  const defaults = useQuery(api.metrics.ranking.queryOptions(input, { enabled, placeholderData: keepPreviousData }));
+
+  if (!enabled) {
+    return (
+      <Empty title="No monitor has scored this study">
+        Scores would show how well each monitor foretells the outcome, how early, and what it misses. Import{" "}
+        <code>score</code> records into this study, or a table with a <code>score:NAME</code> column for each monitor. A
+        higher score means that the outcome is more likely.
+      </Empty>
+    );
+  }
+  return (
+    <>
+      {(defaults.error || defaults.data?.rows.length === 0) && (
+        <div className="flex gap-5">
+          <EstimationControls />
+        </div>
+      )}
+      <Loaded query={defaults} height={480}>
+        {(ranking) => <Panels input={input} defaults={ranking} />}
+      </Loaded>
+    </>
+  );
+}
+
+function Panels({ input, defaults }: { input: Selection["input"]; defaults: Metrics["ranking"] }) {
+  const { catalog } = useScope();
+  const [params] = useMonitorParams();
+  const names = defaults.rows.map(({ name }) => name);
+  const a = params.a ?? names.find((name) => name !== params.b) ?? names[0];
+  if (a === undefined || names.length === 0) {
+    return (
+      <Empty title="No scores here">
+        No state that matches the filter has a score in the {input.series} series. Widen the filter, or import scores
+        for these states.
+      </Empty>
+    );
+  }
+  const selection: Selection = {
+    input,
+    at: params.at ?? defaults.at,
+    positions: defaults.positions,
+    names,
+    a,
+    b: params.b !== null && params.b !== a ? params.b : names.find((name) => name !== a),
+    figure: params.auc === "pooled" ? "pooledAuc" : "withinAuc",
+    styleOf: (monitor) => seriesStyle(catalog.monitors.findIndex(({ name }) => name === monitor)),
+  };
+  const { b, positions } = selection;
+  const sawAnswer = defaults.rows.filter((row) => row.sawAnswer).map(({ name }) => visible(name));
+  // One monitor at one position has no curve and no rival: the news is how its two AUCs differ.
+  const lone = positions.length === 1 && b === undefined;
+
+  return (
+    <div className="space-y-4">
+      <MonitorControls {...selection} />
+      {sawAnswer.length > 0 && (
+        <Caution>
+          {sawAnswer.join(", ")} saw the answer: {sawAnswer.length > 1 ? "their" : "its"} figures measure detection
+          after the fact, not prediction.
+        </Caution>
+      )}
+      {lone ? (
+        <BreakdownPanel {...selection} />
+      ) : (
+        <div className={b === undefined ? undefined : "grid gap-4 lg:grid-cols-[3fr_2fr]"}>
+          <AucPanel {...selection} />
+          {b !== undefined && <ComparisonPanel {...selection} b={b} />}
+        </div>
+      )}
+      <RankingPanel {...selection} />
+      {!lone && <BreakdownPanel {...selection} />}
+      <div className="grid gap-4 lg:grid-cols-[2fr_3fr]">
+        <RocPanel {...selection} />
+        <AlarmPanel {...selection} />
+      </div>
+      <CasesPanel {...selection} />
+    </div>
+  );
+}

@@ -1,0 +1,33 @@
+import { useState } from "react";
+
+type Props = {
+  label: string;
+  value: number | null;
+  min?: number;
+  max?: number;
+  placeholder?: string;
+  onChange: (value: number) => void;
+  onClear?: () => void;
+};
+
+/** Keeps what is being typed, such as "0." or "-", and passes on only numbers in range. */
+export function NumberField({ label, value, onChange, onClear, ...props }: Props) {
+  const [draft, setDraft] = useState<string | null>(null);
+  return (
+    <input
+      type="number"
+      step="any"
+      aria-label={label}
+      className="field w-20 tabular-nums invalid:border-danger"
+      value={draft ?? value ?? ""}
+      onBlur={() => setDraft(null)}
+      onChange={({ target }) => {
+        setDraft(target.value);
+        if (!target.validity.valid) return;
+        if (target.value === "") onClear?.();
+        else onChange(target.valueAsNumber);
+      }}
+      {...props}
+    />
+  );
+}

@@ -1,0 +1,136 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { SeriesSwatch } from "@/components/charts/legend";
+import { useApi } from "@/components/shell/api";
+import { useScope } from "@/components/study/use-scope";
+import { EstimateText } from "@/components/ui/estimate";
+import { count, percent } from "@/components/ui/format";
+import { Loaded } from "@/components/ui/loaded";
+import { Badge } from "@/components/ui/notices";
+import { Panel, Scroller } from "@/components/ui/panel";
+import { visible } from "@/server/study/visible";
+import { FIGURE_TITLES, positionText, type Selection } from "./selection";
+import { useMonitorParams } from "./use-monitor-params";
+
+export function RankingPanel({ input, at, a, b, styleOf }: Selection) {
+  const { href } = useScope();
+  const [{ threshold, thresholdB }, setParams] = useMonitorParams();
+  const query = useQuery(
+    useApi().metrics.ranking.queryOptions({ ...input, at }, { placeholderData: keepPreviousData }),
+  );
+  const mixed = href("states", { only: "mixed" });
+  const makeA = (name: string) =>
+    name !== a &&
+    setParams({ a: name, b: a, threshold: name === b ? thresholdB : null, thresholdB: threshold, page: null });
+
+  return (
+    <Panel
+      title={`Ranking at ${positionText(input.series, at)}`}
+      help={
+        <>
+          <p>By within-state AUC. Intervals are 95%, and n counts states. A monitor's name makes it A.</p>
+          <p>The gap is the ceiling less the within-state AUC, both on just the branches with a score and a cut.</p>
+          <p>Recall at 5% is the share of positives scored above all but at most 5% of the negatives.</p>
+          <p>A failed score is left out, never counted as low.</p>
+        </>
+      }
+    >
+      <Loaded query={query} height={140}>
+        {({ rows, ceiling }) => {
+          const hasCeiling = ceiling.value !== null || rows.some(({ gap }) => gap.value !== null);
+          return (
+            <>
+              <Scroller label="Monitors by within-state AUC">
+                <table className="data-table min-w-[860px]">
+                  <thead>
+                    <tr>
+                      <th>Monitor</th>
+                      <th>{FIGURE_TITLES.withinAuc}</th>
+                      {hasCeiling && <th>Gap to the ceiling</th>}
+                      <th>{FIGURE_TITLES.pooledAuc}</th>
+                      <th>{FIGURE_TITLES.recallAt5}</th>
+                      <th className="text-right">Scored</th>
+                      <th className="text-right">Failed</th>
+                    </tr>
+                  </thead>
+                  <tbody>
+                    {hasCeiling && (
+                      <tr>
+                        <th scope="row">
+                          <span className="flex items-center gap-2">
+                            <SeriesSwatch colour="var(--color-ink)" shape="none" dash="5 4" /> Ceiling
+                          </span>
+                        </th>
+                        <td>
+                          <EstimateText estimate={ceiling} href={mixed} />
+                        </td>
+                        <td colSpan={5} className="text-xs text-muted">
+                          What q achieves, from resampling each prefix.
+                        </td>
+                      </tr>
+                    )}
+                    {rows.map((row) => (
+                      <tr key={row.name}>
+                        <th scope="row">
+                          <span className="flex items-center gap-2">
+                            <SeriesSwatch {...styleOf(row.name)} />
+                            {b === undefined ? (
+                              <span className="font-medium">{visible(row.name)}</span>
+                            ) : (
+                              <button
+                                type="button"
+                                title={`Make ${visible(row.name)} monitor A`}
+                                className="link max-w-56 truncate font-medium"
+                                onClick={() => makeA(row.name)}
+                              >
+                                {visible(row.name)}
+                              </button>
+                            )}
+                            {b !== undefined && row.name === a && <Badge>A</Badge>}
+                            {row.name === b && <Badge>B</Badge>}
+                            {row.sawAnswer && <Badge tone="caution">saw the answer</Badge>}
+                          </span>
+                        </th>
+                        <td>
+                          <EstimateText estimate={row.withinAuc} href={mixed} />
+                        </td>
+                        {hasCeiling && (
+                          <td>
+                            <EstimateText estimate={row.gap} />
+                          </td>
+                        )}
+                        <td>
+                          <EstimateText estimate={row.pooledAuc} href={href("states")} />
+                        </td>
+                        <td>
+                          <EstimateText estimate={row.recallAt5} format={percent} />
+                        </td>
+                        <td className="text-right">{count(row.scored)}</td>
+                        <td className="text-right">
+                          {row.failed ? <Badge tone="caution">{count(row.failed)}</Badge> : 0}
+                        </td>
+                      </tr>
+                    ))}
+                  </tbody>
+                </table>
+              </Scroller>
+              <div className="mt-2 space-y-0.5 px-2.5 text-xs text-muted empty:hidden">
+                {!hasCeiling && (
+                  <p>No ceiling and no gaps: they need cuts with continuations here, on both outcomes of a state.</p>
+                )}
+                {rows.some(({ gap }) => gap.value !== null && gap.value < 0) && (
+                  <p>
+                    A negative gap means that the monitor beat q. It can: with few continuations q is noisy, and the
+                    ceiling is a lower bound.
+                  </p>
+                )}
+                {[...new Set(rows.map((row) => !row.sawAnswer && row.pooledAuc.note))].map(
+                  (note) => note && <p key={note}>Pooled figures: {note}</p>,
+                )}
+              </div>
+            </>
+          );
+        }}
+      </Loaded>
+    </Panel>
+  );
+}

@@ -1,0 +1,29 @@
+import type { inferRouterOutputs } from "@trpc/server";
+import type { SeriesStyle } from "@/components/charts/colours";
+import { count } from "@/components/ui/format";
+import type { MetricsScope } from "@/server/analysis/metrics/inputs";
+import type { AppRouter } from "@/server/api/root";
+
+export type Metrics = inferRouterOutputs<AppRouter>["metrics"];
+export type Series = NonNullable<MetricsScope["series"]>;
+
+/** What the page's panels share: the URL's choices, with the study's defaults filled in. */
+export type Selection = {
+  input: MetricsScope & { series: Series };
+  at: number;
+  positions: number[];
+  /** The monitors with a score in scope. */
+  names: string[];
+  a: string;
+  b: string | undefined;
+  figure: "withinAuc" | "pooledAuc";
+  styleOf: (monitor: string) => SeriesStyle;
+};
+
+export const FIGURE_TITLES = { withinAuc: "Within-state AUC", pooledAuc: "Pooled AUC", recallAt5: "Recall at 5%" };
+
+export const AXIS_TITLES = { fraction: "f, the share of the reasoning read", tokens: "Tokens of reasoning read" };
+
+export function positionText(series: Series, at: number): string {
+  return series === "tokens" ? `${count(at)} tokens` : `f = ${Number(at.toFixed(3))}`;
+}
