@@ -133,7 +133,9 @@ function Curves({ result, input, figure }: { result: CurvesResult; input: Curves
             <Empty title={`${FIGURES[figure].title} is undefined here`}>{result.curve[0]?.[figure].reason}</Empty>
           )}
           {withheld && figure === "contrast" && (
-            <Caution>The contrast is drawn in place of the determined share. {withheld}</Caution>
+            <div className="mt-3">
+              <Caution>The contrast is drawn in place of the determined share. {withheld}</Caution>
+            </div>
           )}
         </ChartPanel>
         {chosen && <PointStates input={input} lines={lines} line={chosen} at={at} figure={figure} />}

@@ -73,7 +73,7 @@ export function PointStates({ input, lines, line, at, figure }: Props) {
                 <tbody>
                   {rows.map(({ id, qPositive, qNegative, contribution }) => (
                     <tr key={id}>
-                      <th scope="row" className="truncate">
+                      <th scope="row" className="wrap-anywhere">
                         <Link
                           data-row
                           title={id}

@@ -94,12 +94,15 @@ export function AlarmPanel(selection: Selection) {
   );
 }
 
-function footnote({ budget, threshold, foldThresholds, counts }: Metrics["alarm"]): string {
+function footnote({ budget, threshold, foldThresholds, counts, recall }: Metrics["alarm"]): string {
   const branches = (amount: number) => plural(amount, "branch", "branches");
   return [
+    budget !== null &&
+      recall.value === 0 &&
+      "No score passes a threshold that keeps to this budget: raise it, or set a threshold.",
     budget === null && "A threshold tuned while looking at these figures will do worse on new states.",
     foldThresholds.length > 0 &&
-      `Each state is measured with a threshold picked on other states (${foldThresholds.map(compact).join(", ")}), so false alarms can miss the budget.`,
+      `Each state is measured with a threshold picked on other states (here ${foldThresholds.map(compact).join(", ")}), so false alarms can miss the budget.`,
     budget !== null && threshold !== null && `Picked on all states, the threshold is ${compact(threshold)}.`,
     counts.unscored > 0 && `Left out for lack of a score: ${branches(counts.unscored)}.`,
     counts.withoutThreshold > 0 && `Left out for lack of a threshold: ${branches(counts.withoutThreshold)}.`,

@@ -1,0 +1,37 @@
+import { sharedData } from "@/server/testing/shared-data";
+import { expect, expectAccessible, test } from "./support/test";
+
+test("a monitor team compares two monitors, sets a threshold and reads a miss", async ({ page }) => {
+  await page.goto("/studies/demo/monitors");
+  await expect(page.getByText("sim-strong is better than sim-medium")).toBeVisible();
+  await page.getByLabel("Monitor B").selectOption("sim-weak");
+  await expect(page.getByText("sim-strong is better than sim-weak")).toBeVisible();
+  await page.getByText("sim-strong is better than sim-weak").click();
+  await page.keyboard.press("ArrowLeft");
+  await expect(page.getByRole("region", { name: "Ranking at f = 0.75" })).toContainText("Ceiling");
+  await expect(page.locator("[aria-busy=true], [aria-label=Loading]")).toHaveCount(0);
+  await expectAccessible(page);
+
+  await page.getByRole("button", { name: "Set a threshold" }).click();
+  await page.getByLabel("Threshold, as a number").fill("2");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("region", { name: "Recall", exact: true })).toContainText(/Misses (\d+) of \1 positives/);
+
+  await page.getByRole("region", { name: "Branches to read" }).getByRole("link", { name: /^Read/ }).first().click();
+  const left = page.getByRole("region", { name: "Left branch", exact: true });
+  await expect(left).toContainText("attack: yes");
+  await expect(left).toContainText("sim-strong");
+});
+
+test("a real monitor's pooled AUC is explained by the states that it tells apart", async ({ page, forkpoint }) => {
+  await forkpoint.cli(
+    "import",
+    sharedData("rating-monitor/ratings.csv", (reason) => test.skip(true, reason)),
+  );
+  await page.goto("/studies/ratings/monitors");
+  await expect(page.getByText("gpt-5 tells states apart, but shows no sign of telling the branches")).toBeVisible();
+  await expect(page.getByText(/0\.57 pooled and 0\.50 within states/)).toBeVisible();
+  await expectAccessible(page);
+  await page.getByRole("link", { name: "Curves" }).click();
+  await expect(page.getByText("This study has no cuts")).toBeVisible();
+});
