@@ -53,7 +53,7 @@ test("real rollouts open at the sentence where q moved most", async ({ page, for
   await expect(sentence).toHaveAttribute("title", /−0\.43/);
   await expect(sentence.locator(".katex").first()).toBeVisible();
   await page.keyboard.press("r");
-  await expect(sentence).toContainText("\\(a^2b^2\\)");
+  await expect(sentence).toContainText("\\( a^2b^2 \\)");
 });
 
 test("hostile text stays text, under names that need escaping", async ({ page, forkpoint }) => {

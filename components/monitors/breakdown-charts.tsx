@@ -126,7 +126,6 @@ function MeanLine({ points }: { points: [x: number, y: number, value: number][] 
     <g pointerEvents="none">
       <polyline points={points.map(([x, y]) => `${x},${y}`).join(" ")} fill="none" stroke={ink} strokeWidth={2.5} />
       {points.map(([x, y, value], index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: before the chart is measured, all points have the same x.
         <g key={index}>
           <circle cx={x} cy={y} r={4} fill={ink} />
           {(index === 0 || index === points.length - 1) && (
