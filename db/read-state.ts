@@ -3,7 +3,7 @@ import type { BranchRef, CutRef, StateRef } from "@/server/study/refs";
 import { NotFoundError } from "@/server/study/user-error";
 import type { Db } from "./open-db";
 import { branches, continuations, cuts, labels, scores, states } from "./schema";
-import { requireStudy } from "./studies";
+import { findStudy, requireStudy } from "./studies";
 
 // The text that digests leave out, one state or branch at a time.
 
@@ -34,6 +34,16 @@ export function readState(db: Db, ref: StateRef) {
       .get(),
     "such state",
   );
+}
+
+export function findStateRow(db: Db, { study, state }: StateRef) {
+  const studyId = findStudy(db, study)?.id;
+  if (studyId === undefined) return undefined;
+  return db
+    .select()
+    .from(states)
+    .where(and(eq(states.studyId, studyId), eq(states.key, state)))
+    .get();
 }
 
 export function readBranch(db: Db, ref: BranchRef) {

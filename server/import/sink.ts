@@ -1,3 +1,4 @@
+import { findStateRow } from "@/db/read-state";
 import { findStudy } from "@/db/studies";
 import type { PutOptions } from "@/db/study-writer";
 import type { Writer } from "@/db/writer";
@@ -48,6 +49,11 @@ export class Sink {
   implyBranch(state: string, id: string): void {
     const record = parseRecord({ type: "branch", state, id });
     if (record.type === "branch") this.transaction.writer.study(this.study).put(record, { merge: true });
+  }
+
+  /** The state as stored so far, by this import or an earlier one. */
+  storedState(id: string) {
+    return findStateRow(this.transaction.writer.db, { study: this.study, state: id });
   }
 
   /** For a file that holds no parents: unless its own study exists, it adds to the one study of this import. */
