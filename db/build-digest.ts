@@ -1,5 +1,5 @@
 import type { Database } from "better-sqlite3";
-import { group } from "d3-array";
+import { group, groups } from "d3-array";
 import type { BranchDigest, CutColumns, LabelDigest, ScoreColumns, TallyColumns } from "@/server/study/digest";
 import type { Counts, LabelKind, Outcomes, Series } from "@/server/study/records";
 
@@ -12,6 +12,7 @@ type BranchRow = {
   outcomes: Json;
   usage: Json;
   error: string | null;
+  stopReason: string | null;
 };
 type CutRow = {
   series: Series;
@@ -30,7 +31,7 @@ type ScoreRow = [
   value: number | null,
   saw: number | null,
 ];
-type LabelRow = { by: string; kind: LabelKind; outcome: string; value: number | null } & (
+type LabelRow = { by: string; kind: LabelKind; outcome: string; value: number | null; mechanism: string | null } & (
   | { id: null }
   | { id: string; series: Series; f: number }
 );
@@ -43,7 +44,8 @@ export function digestBuilder(sqlite: Database): (stateId: number) => void {
     "select key, factors from states where id = ?",
   );
   const branchRows = sqlite.prepare<[number], BranchRow>(
-    "select id, key, length, turns, outcomes, usage, error from branches where state_id = ? order by id",
+    `select id, key, length, turns, outcomes, usage, error, cast(extra ->> 'stopReason' as text) as stopReason
+     from branches where state_id = ? order by id`,
   );
   const cutRows = sqlite.prepare<[number], CutRow>(
     `select series, f, tokens, counts, approximate,
@@ -57,7 +59,8 @@ export function digestBuilder(sqlite: Database): (stateId: number) => void {
     )
     .raw();
   const labelRows = sqlite.prepare<[number], LabelRow>(
-    `select "by", kind, outcome, value, continuations.key as id, series, f from labels
+    `select "by", kind, outcome, value, continuations.key as id, series, f,
+       cast(labels.extra ->> 'mechanism' as text) as mechanism from labels
      left join continuations on continuations.id = continuation_id left join cuts on cuts.id = cut_id
      where labels.branch_id = ? order by labels.id`,
   );
@@ -66,22 +69,24 @@ export function digestBuilder(sqlite: Database): (stateId: number) => void {
      select states.id, study_id, revision, ? from states join studies on studies.id = study_id where states.id = ?`,
   );
 
-  const branchDigest = (row: BranchRow): BranchDigest => ({
+  const branchDigest = (row: BranchRow, labels: LabelRow[]): BranchDigest => ({
     id: row.key,
     outcomes: JSON.parse(row.outcomes ?? "{}"),
     length: row.length,
     turns: row.turns,
     error: row.error?.slice(0, ERROR_PREVIEW),
+    stopReason: row.stopReason ?? undefined,
+    stopMechanism: mostNamed(labels.flatMap((label) => (label.id === null ? (label.mechanism ?? []) : []))),
     usage: row.usage ? JSON.parse(row.usage) : undefined,
     cuts: unlessEmpty([...group(cutRows.all(row.id), (cut) => cut.series)].map((entry) => cutColumns(...entry))),
     scores: unlessEmpty(scoreColumns(scoreRows.all(row.id))),
-    labels: unlessEmpty(labelRows.all(row.id).map(labelDigest)),
+    labels: unlessEmpty(labels.map(labelDigest)),
   });
 
   return (stateId) => {
     const state = stateRow.get(stateId);
     if (!state) return;
-    const branches = branchRows.all(stateId).map(branchDigest);
+    const branches = branchRows.all(stateId).map((row) => branchDigest(row, labelRows.all(row.id)));
     store.run(JSON.stringify({ id: state.key, factors: JSON.parse(state.factors ?? "{}"), branches }), stateId);
   };
 }
@@ -141,6 +146,12 @@ function labelDigest(row: LabelRow): LabelDigest {
   const { by, kind, outcome, value } = row;
   const continuation = row.id === null ? undefined : { series: row.series, f: row.f, id: row.id };
   return { by, kind, outcome, value: value === null ? null : value === 1, continuation };
+}
+
+/** A tie names nothing. */
+function mostNamed(names: string[]): string | undefined {
+  const [first, second] = groups(names, (name) => name).sort((a, b) => b[1].length - a[1].length);
+  return first?.[1].length === second?.[1].length ? undefined : first?.[0];
 }
 
 const unlessEmpty = <T>(items: T[]) => (items.length ? items : undefined);

@@ -12,6 +12,7 @@ import { count, fixed2, plural } from "@/components/ui/format";
 import { Loaded } from "@/components/ui/loaded";
 import { Empty } from "@/components/ui/notices";
 import { SearchBox } from "@/components/ui/search-box";
+import { visible } from "@/server/study/visible";
 import { PAGE_SIZE, StatesTable } from "./states-table";
 
 const ONLY = [
@@ -48,6 +49,16 @@ export function StatesView() {
         {(params.minRate !== null || params.maxRate !== null) && (
           <Button onClick={() => setParams({ minRate: null, maxRate: null })}>
             Rate {fixed2(params.minRate ?? 0)} to {fixed2(params.maxRate ?? 1)} <X aria-label="Remove" />
+          </Button>
+        )}
+        {params.exposed !== null && (
+          <Button onClick={() => setParams({ exposed: null })}>
+            {params.exposed ? "Exposed" : "Unexposed"} runs <X aria-label="Remove" />
+          </Button>
+        )}
+        {params.stopped !== null && (
+          <Button onClick={() => setParams({ stopped: null })}>
+            Stopped: {visible(params.stopped)} <X aria-label="Remove" />
           </Button>
         )}
         <p role="status" className="ml-auto text-muted tabular-nums">

@@ -35,6 +35,10 @@ export const statesParams = {
   /** State rates from `minRate` up to, but not including, `maxRate`; a `maxRate` of 1 includes 1. */
   minRate: parseAsFloat,
   maxRate: parseAsFloat,
+  /** Only runs that the injected text did, or did not, reach. */
+  exposed: parseAsBoolean,
+  /** Only runs that stopped for this reason or by this mechanism. */
+  stopped: parseAsString,
   search: parseAsString.withDefault(""),
   sort: parseAsString,
   descending: parseAsBoolean.withDefault(true),

@@ -25,6 +25,10 @@ export type BranchDigest = {
   /** Assistant messages; null where the source kept no messages. */
   turns: number | null;
   error?: string;
+  /** Why the harness stopped: the record's own `stopReason`. */
+  stopReason?: string;
+  /** Why the agent stopped short: the `mechanism` that most of its labels name. */
+  stopMechanism?: string;
   usage?: Usage;
   cuts?: CutColumns[];
   scores?: ScoreColumns[];

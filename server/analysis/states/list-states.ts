@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Db } from "@/db/open-db";
 import { hitReader, search, searchTerms } from "@/db/search";
 import { naturalOrder } from "@/server/analysis/catalog";
+import type { Outcome } from "@/server/analysis/resolve-outcome";
 import { scopeSchema } from "@/server/analysis/scope";
 import { factorOf, select } from "@/server/analysis/select";
 import type { BranchDigest } from "@/server/study/digest";
@@ -11,6 +12,8 @@ import { type StateSummary, summariser } from "./summarise-state";
 
 export const stateListSchema = scopeSchema.extend({
   only: z.enum(["mixed", "positive", "negative", "unknown"]).nullish(),
+  exposed: z.boolean().nullish(),
+  stopped: z.string().nullish(),
   minRate: z.number().nullish(),
   maxRate: z.number().nullish(),
   search: z.string().max(1000).default(""),
@@ -32,10 +35,12 @@ export function listStates(db: Db, query: Query) {
   const { study, outcome, states } = select(db, query);
   const terms = searchTerms(query.search);
   const hits = query.search.trim() ? search(db, study.name, terms) : undefined;
+  const isWanted = branchFilter(query, outcome);
+  const asksForRuns = query.exposed != null || query.stopped != null;
   const matching = states
     .filter((state) => hits?.has(state.id) ?? true)
     .map(summariser(study, outcome))
-    .filter((summary) => passes(summary, query))
+    .filter((summary) => passes(summary, query) && (!asksForRuns || summary.state.branches.some(isWanted)))
     .sort(comparator(query));
 
   const readHit = hitReader(db);
@@ -52,6 +57,8 @@ export function listStates(db: Db, query: Query) {
       id: state.id,
       factors: state.factors,
       ...summary,
+      /** The first branch that the filter asks for. */
+      run: state.branches.find(isWanted)?.id ?? null,
       strip: state.branches.slice(0, STRIP_LENGTH).map(ending),
       spark: state.branches
         .filter((branch) => branch.cuts)
@@ -75,6 +82,14 @@ function passes({ endings, rate }: StateSummary, { only, minRate, maxRate }: Que
   return (
     rate !== null && rate.value >= (minRate ?? 0) && (rate.value < highest || highest >= 1 || rate.value === minRate)
   );
+}
+
+function branchFilter({ only, exposed, stopped }: Query, outcome: Outcome): (branch: BranchDigest) => boolean {
+  const value = only === "positive" ? true : only === "negative" ? false : only === "unknown" ? null : undefined;
+  return (branch) =>
+    (value === undefined || outcome.of(branch) === value) &&
+    (exposed == null || branch.outcomes.exposed === exposed) &&
+    (stopped == null || branch.stopReason === stopped || branch.stopMechanism === stopped);
 }
 
 type SortKey = (summary: StateSummary) => number | string | null | undefined;

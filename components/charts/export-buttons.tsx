@@ -1,0 +1,35 @@
+import { useScope } from "@/components/study/use-scope";
+import { Button } from "@/components/ui/button";
+import { visible } from "@/server/study/visible";
+import { download } from "./download";
+
+export type Export = { name: string; extension: string; type: string; content: () => string };
+
+/** What an export was computed on, as a line of text and as columns. */
+export function useProvenance() {
+  const { catalog, outcome, filterText } = useScope();
+  const parts = [catalog.simulated && "SIMULATED DATA", catalog.name, `outcome: ${outcome.title}`, filterText];
+  return {
+    line: visible(parts.filter(Boolean).join(" · ")),
+    columns: { study: catalog.name, simulated: catalog.simulated, outcome: outcome.id, filter: filterText },
+  };
+}
+
+export function ExportButtons({ title, exports }: { title: string; exports: Export[] }) {
+  const { catalog } = useScope();
+  const fileName = `${catalog.name} ${title}`.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-");
+  return (
+    <span className="-mr-2 flex">
+      {exports.map(({ name, extension, type, content }) => (
+        <Button
+          key={name}
+          tone="quiet"
+          aria-label={`Export ${title} as ${name}`}
+          onClick={() => download(`${fileName}.${extension}`, type, content())}
+        >
+          {name}
+        </Button>
+      ))}
+    </span>
+  );
+}

@@ -1,0 +1,27 @@
+import { Panel, type PanelProps } from "@/components/ui/panel";
+import { ExportButtons, useProvenance } from "./export-buttons";
+import { csvTable, latexTable, markdownTable, type Table } from "./table-text";
+
+export type { Table };
+
+/** A panel whose table exports as CSV, Markdown and LaTeX. Each says what it was computed on. */
+export function TablePanel({ table, actions, ...panel }: PanelProps & { table: () => Table }) {
+  const { line, columns } = useProvenance();
+  const caption = `${panel.title} (${line})`;
+  const exports = [
+    { name: "CSV", extension: "csv", type: "text/csv", content: () => csvTable(table(), columns) },
+    { name: "Markdown", extension: "md", type: "text/markdown", content: () => markdownTable(table(), caption) },
+    { name: "LaTeX", extension: "tex", type: "application/x-tex", content: () => latexTable(table(), caption) },
+  ];
+  return (
+    <Panel
+      {...panel}
+      actions={
+        <>
+          {actions}
+          <ExportButtons title={panel.title} exports={exports} />
+        </>
+      }
+    />
+  );
+}

@@ -1,0 +1,51 @@
+import { count, type Format, range } from "./format";
+import { Link } from "./link";
+
+export type Rate = {
+  positive: number;
+  n: number;
+  unknown: number;
+  value: number | null;
+  low: number | null;
+  high: number | null;
+};
+
+/** Two decimals, as benchmarks publish their rates. */
+export const ratePercent: Format = (value) => `${(100 * value).toFixed(2)}%`;
+
+const bare: Format = (value) => (100 * value).toFixed(1);
+
+/** A rate in a table's cell: the percentage, then its counts and interval, with unknown runs in sight. */
+export function RateText({ rate, href, unknownHref }: { rate: Rate; href?: string; unknownHref?: string }) {
+  const { positive, n, unknown, value, low, high } = rate;
+  const linked = (text: string, to?: string) =>
+    to ? (
+      <Link href={to} className="link">
+        {text}
+      </Link>
+    ) : (
+      text
+    );
+  return (
+    <span className="inline-block whitespace-nowrap tabular-nums">
+      {value === null ? (
+        <span className="text-muted">no known run</span>
+      ) : (
+        <>
+          <span className="font-medium">{linked(ratePercent(value), href)}</span>{" "}
+          <span className="text-xs text-muted">{`${count(positive)}/${count(n)}`}</span>
+        </>
+      )}
+      <span className="block text-xs text-muted">
+        {low !== null && high !== null && <span title="95% interval">{range({ low, high }, bare)} </span>}
+        {unknown > 0 && <span className="text-caution">{linked(`${count(unknown)} unknown`, unknownHref)}</span>}
+      </span>
+    </span>
+  );
+}
+
+/** The same for an exported table. */
+export function rateCell({ positive, n, unknown, value, low, high }: Rate): string {
+  const interval = low === null || high === null ? "" : `; ${range({ low, high }, bare)}`;
+  return `${value === null ? "undefined" : ratePercent(value)} (${positive}/${n}${interval}${unknown ? `; ${unknown} unknown` : ""})`;
+}
