@@ -13,4 +13,5 @@ export const VIEWS: View[] = [
   { path: "states", title: "States", within: ["state", "reader"] },
   { path: "curves", title: "Curves" },
   { path: "monitors", title: "Monitors" },
+  { path: "benchmark", title: "Benchmark" },
 ];

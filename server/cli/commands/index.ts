@@ -2,7 +2,16 @@ import { deleteCommand } from "./delete";
 import { exportCommand } from "./export";
 import { importCommand } from "./import";
 import { metricsCommand } from "./metrics";
+import { ratesCommand } from "./rates";
 import { serveCommand } from "./serve";
 import { studiesCommand } from "./studies";
 
-export const commands = [importCommand, serveCommand, studiesCommand, metricsCommand, exportCommand, deleteCommand];
+export const commands = [
+  importCommand,
+  serveCommand,
+  studiesCommand,
+  metricsCommand,
+  ratesCommand,
+  exportCommand,
+  deleteCommand,
+];

@@ -1,0 +1,3 @@
+export { BenchmarkView as default } from "@/components/benchmark/benchmark-view";
+
+export const metadata = { title: "Benchmark" };

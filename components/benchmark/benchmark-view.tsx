@@ -1,0 +1,38 @@
+"use client";
+
+import { parseAsString, useQueryState } from "nuqs";
+import { useScope } from "@/components/study/use-scope";
+import { Link } from "@/components/ui/link";
+import { Caution } from "@/components/ui/notices";
+import { SECTIONS } from "./sections";
+
+export function BenchmarkView() {
+  const { catalog, href } = useScope();
+  const [id] = useQueryState("section", parseAsString);
+  const current = SECTIONS.find((section) => section.id === id) ?? SECTIONS[0];
+  // A section's link keeps the outcome and the filter, and drops the choices made in other sections.
+  const base = href("benchmark");
+
+  return (
+    <>
+      <nav aria-label="Sections" className="flex gap-1 overflow-x-auto border-b pb-2">
+        {SECTIONS.map((section, index) => (
+          <Link
+            key={section.id}
+            href={index ? `${base}${base.includes("?") ? "&" : "?"}section=${section.id}` : base}
+            aria-current={section === current ? "page" : undefined}
+            className="rounded-md px-2.5 py-1 whitespace-nowrap text-muted -outline-offset-2 hover:bg-sunken hover:text-ink aria-[current]:bg-ink aria-[current]:font-medium aria-[current]:text-page"
+          >
+            {section.title}
+          </Link>
+        ))}
+      </nav>
+      {catalog.selection === "by-outcome" && (
+        <Caution>
+          This study's branches were chosen by their outcome, so these shares are not the states' rates.
+        </Caution>
+      )}
+      {current && <current.Component />}
+    </>
+  );
+}

@@ -1,0 +1,40 @@
+import type { Db } from "@/db/open-db";
+import { catalogOf } from "@/server/analysis/catalog";
+import { resolveOutcome } from "@/server/analysis/resolve-outcome";
+import type { Scope } from "@/server/analysis/scope";
+import { requireFactor, select } from "@/server/analysis/select";
+import { countRate, countRuns } from "./count-rate";
+import { groupStates, variesWithin } from "./group-states";
+
+export type RatesInput = Scope & { by: string[]; cluster?: string };
+export type StudyRates = ReturnType<typeof studyRates>;
+
+/** Every outcome's rate in each group, or only that of `outcome` where it is given. */
+export function studyRates(db: Db, input: RatesInput) {
+  const { study, states, outcome } = select(db, input);
+  const by = [...new Set(input.by)];
+  for (const factor of input.cluster === undefined ? by : [...by, input.cluster]) requireFactor(study, factor);
+  const outcomes =
+    input.outcome === undefined ? catalogOf(study).outcomes.map(({ id }) => resolveOutcome(study, id)) : [outcome];
+  const groups = groupStates(states, by);
+
+  const warnings = ["condition", "defense"]
+    .filter((factor) => variesWithin(groups, factor))
+    .map((factor) => `Rows pool several values of ${factor}. Add it to --by, or choose one with --where.`);
+  if (study.selection === "by-outcome") {
+    warnings.push("This study's branches were chosen by their outcome, so these shares are not the states' rates.");
+  }
+  return {
+    study: study.name,
+    simulated: study.simulated,
+    by,
+    cluster: input.cluster ?? null,
+    warnings,
+    rows: groups.map(({ where, states }) => ({
+      group: Object.fromEntries(where.map(({ factor, value }) => [factor, value])),
+      states: states.length,
+      branches: countRuns(states),
+      outcomes: Object.fromEntries(outcomes.map(({ id, of }) => [id, countRate(states, of, input.cluster)])),
+    })),
+  };
+}
