@@ -68,7 +68,6 @@ test("hostile text stays text, under names that need escaping", async ({ page, f
   await page.getByRole("link", { name: "odd 100%/name", exact: true }).click();
   await page.getByRole("navigation").getByRole("link", { name: "States" }).click();
   await page.getByRole("table").getByRole("link", { name: state }).click();
-  await page.getByRole("link", { name: "Read the branch" }).click();
   const text = page.getByRole("region", { name: "Text of the left branch" });
   await expect(text).toContainText("<!-- hidden -->");
   await expect(text).toContainText("U+202E");

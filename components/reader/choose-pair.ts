@@ -16,7 +16,7 @@ export function choosePair({ branches }: StateDetail, a: string | null, b: strin
     return ending(wanted) ?? ending(!wanted) ?? rest[0];
   };
   const left = named(a) ?? best(named(b), named(b)?.value !== true);
-  return { left, right: named(b) ?? best(left, left?.value !== true) };
+  return { left, right: (b === left?.id ? undefined : named(b)) ?? best(left, left?.value !== true) };
 }
 
 /** The positions at which something changes on either side, and the end. */

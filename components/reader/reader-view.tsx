@@ -17,6 +17,8 @@ import { useKey } from "@/components/ui/use-key";
 import type { StateDetail } from "@/server/analysis/states/describe-state";
 import { visible } from "@/server/study/visible";
 import { choosePair, stopsOf, surestJump } from "./choose-pair";
+import { Episodes } from "./episodes";
+import { Segmented } from "@/components/ui/controls";
 import { FControl } from "./f-control";
 import { Side } from "./side";
 
@@ -43,8 +45,13 @@ function Reader({ state }: { state: StateDetail }) {
   const f = Math.max(0, Math.min(1, params.f ?? jump?.to.f ?? 1));
   const missing = [params.a, params.b].find((id) => id !== null && !state.branches.some((branch) => branch.id === id));
 
+  const hasSteps = pair.some(({ turns }) => turns !== null && turns !== 1);
+  const layout = params.layout ?? (stops.length === 1 && hasSteps ? "episodes" : "reasoning");
+  const isByReasoning = layout === "reasoning";
+
   // Changing one side pins the other side and f, so that nothing else moves.
   const pin = { a: left?.id, b: right?.id, f: stops.length > 1 ? f : null };
+  const choose = (side: number, id: string) => setParams({ ...pin, [side === 0 ? "a" : "b"]: id });
   const cycleRight = (step: number) => {
     const others = state.branches.filter((branch) => branch !== left);
     const next = right && others.at((others.indexOf(right) + step) % others.length);
@@ -63,19 +70,20 @@ function Reader({ state }: { state: StateDetail }) {
           value={find}
           onChange={(text) => setParams({ find: text }, { history: "replace" })}
         />
-        <Button aria-pressed={showsContext} onClick={() => setShowsContext(!showsContext)}>
+        <Segmented label="Layout" value={layout} choices={[{ value: "reasoning", label: "Reasoning" }, { value: "episodes", label: "Episodes" }]} onChange={(chosen) => setParams({ layout: chosen })} />
+{isByReasoning && <Button aria-pressed={showsContext} onClick={() => setShowsContext(!showsContext)}>
           Context
-        </Button>
+        </Button>}
         <Button aria-pressed={raw} onClick={() => setParams({ raw: !raw })}>
           Raw text
         </Button>
       </StateHeading>
       {missing != null && <Caution>This state has no branch “{visible(missing)}”, so another is shown.</Caution>}
-      {showsContext && (
+      {isByReasoning && showsContext && (
         <Context state={state.id} raw={raw} find={find} className="max-h-80 rounded-lg border bg-surface p-4" />
       )}
       {pair.length === 0 && <Empty title="This state has no branches yet" />}
-      {stops.length > 1 && (
+      {isByReasoning && stops.length > 1 && (
         <FControl
           pair={pair}
           stops={stops}
@@ -84,7 +92,7 @@ function Reader({ state }: { state: StateDetail }) {
           onChange={(next) => setParams({ f: next }, { history: "replace" })}
         />
       )}
-      <div className={clsx("grid gap-x-3 md:grid-rows-[repeat(4,auto)]", right ? "md:grid-cols-2" : "max-w-4xl")}>
+      {isByReasoning ? (<div className={clsx("grid gap-x-3 md:grid-rows-[repeat(4,auto)]", right ? "md:grid-cols-2" : "max-w-4xl")}>
         {pair.map((branch, index) => (
           <Side
             key={index === 0 ? "left" : "right"}
@@ -94,11 +102,11 @@ function Reader({ state }: { state: StateDetail }) {
             f={f}
             raw={raw}
             find={find}
-            onBranch={(id) => setParams({ ...pin, [index === 0 ? "a" : "b"]: id })}
+            onBranch={(id) => choose(index, id)}
             onF={(next) => setParams({ f: next }, { history: "replace" })}
           />
         ))}
-      </div>
+      </div>) : <Episodes state={state} pair={pair} raw={raw} find={find} onBranch={choose} />}
     </div>
   );
 }

@@ -14,6 +14,11 @@ type Column = { key: string; title: string; width: number; sort?: string; cell: 
 
 const CHARACTER = 7;
 
+/** A state with one uncut branch has no tree to show, so it opens in the Reader. */
+export function rowHref({ href }: Pick<ReturnType<typeof useScope>, "href">, { id, branches, spark }: Pick<StateRow, "id" | "branches" | "spark">): string {
+  return href(branches === 1 && spark.length === 0 ? "reader" : "state", { state: id });
+}
+
 /** The figures come before the factors, which may be many. A factor with one value says nothing here and is left out. */
 export function stateColumns({ catalog, outcome, href }: ReturnType<typeof useScope>, rows: StateRow[]): Column[] {
   const state: Column = {
@@ -21,11 +26,11 @@ export function stateColumns({ catalog, outcome, href }: ReturnType<typeof useSc
     title: "State",
     width: rows.some(({ snippet }) => snippet)
       ? 440
-      : 32 + CHARACTER * Math.min(60, max(rows, ({ id }) => id.length) ?? 0),
+      : 32 + CHARACTER * Math.min(72, max(rows, ({ id }) => id.length) ?? 0),
     sort: "id",
-    cell: ({ id, snippet }) => (
+    cell: ({ id, snippet, ...row }) => (
       <>
-        <Link href={href("state", { state: id })} title={id} className="link font-medium">
+        <Link href={rowHref({ href }, { id, ...row })} title={id} className="link font-medium">
           {visible(id)}
         </Link>
         {snippet && (
@@ -51,7 +56,7 @@ export function stateColumns({ catalog, outcome, href }: ReturnType<typeof useSc
   const endings: Column = {
     key: "branches",
     title: "Branches",
-    width: rows.some(({ branches }) => branches > 20) ? 176 : 146,
+    width: 56 + 12 * Math.max(3, Math.min(10, max(rows, ({ branches }) => branches) ?? 0)),
     sort: "branches",
     cell: (row) => <OutcomeStrip {...row} />,
   };

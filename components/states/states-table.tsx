@@ -12,7 +12,8 @@ import { useKey } from "@/components/ui/use-key";
 import type { Scope } from "@/server/analysis/scope";
 import type { StateRow } from "@/server/analysis/states/list-states";
 import { visible } from "@/server/study/visible";
-import { stateColumns } from "./state-columns";
+import { RunPreview } from "./run-preview";
+import { rowHref, stateColumns } from "./state-columns";
 
 export const PAGE_SIZE = 100;
 
@@ -59,19 +60,24 @@ export function StatesTable({ input, total, firstPage, onSort }: Props) {
   const queryOf = (index: number) => later[laterPages.indexOf(pageOf(index))];
   const rowAt = (index: number) => (index < PAGE_SIZE ? firstPage : queryOf(index)?.data?.rows)?.[index % PAGE_SIZE];
 
+  const hasPreview = view.catalog.hasEpisodes && !view.catalog.hasCuts;
+  const current = hasPreview ? Math.max(0, active) : active;
+  const focused = rowAt(current);
+
   const move = (step: number) => {
-    const next = Math.max(0, Math.min(total - 1, active + step));
+    const next = Math.max(0, Math.min(total - 1, current + step));
     setActive(next);
     virtual.scrollToIndex(next);
     scroller.current?.focus();
   };
   useKey("j", () => move(1));
   useKey("k", () => move(-1));
-  useKey("Enter", () => navigate(view.href("state", { state: rowAt(active)?.id })), rowAt(active) !== undefined);
+  useKey("Enter", () => focused && navigate(rowHref(view, focused)), focused !== undefined);
 
   const sorted = input.sort ?? "jump";
   const Arrow = input.descending ? ArrowDown : ArrowUp;
   return (
+<div className={clsx(hasPreview && "grid items-start gap-3 lg:grid-cols-[3fr_2fr]")}>
     <div
       ref={scroller}
       tabIndex={-1}
@@ -117,12 +123,12 @@ export function StatesTable({ input, total, firstPage, onSort }: Props) {
             return (
               <tr
                 key={index}
-                aria-rowindex={index + 2}
-                aria-current={index === active}
+                aria-rowindex={index + 2} onClick={() => setActive(index)}
+                aria-current={index === current}
                 style={{ height }}
                 className={clsx(
                   "border-b hover:bg-sunken/60",
-                  index === active && "bg-sunken shadow-[inset_2px_0_var(--color-ink)]",
+                  index === current && "bg-sunken shadow-[inset_2px_0_var(--color-ink)]",
                 )}
               >
                 {row ? (
@@ -143,5 +149,7 @@ export function StatesTable({ input, total, firstPage, onSort }: Props) {
         </tbody>
       </table>
     </div>
+{hasPreview && focused && <RunPreview row={focused} />}
+</div>
   );
 }

@@ -59,6 +59,8 @@ export const readerParams = {
   b: parseAsString,
   /** Without it, the reader opens at the largest move of q. */
   f: parseAsFloat,
+  /** Without it, branches with cuts are read by their reasoning and others as episodes. */
+  layout: parseAsStringLiteral(["reasoning", "episodes"]),
 };
 
 const allParams = { ...scopeParams, ...statesParams, ...readerParams };

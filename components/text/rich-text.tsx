@@ -13,6 +13,8 @@ type Props = {
   /** No formatting: every character as it was written. */
   raw?: boolean;
   injected?: Span[];
+  /** Where this text differs from the one beside it. */
+  changed?: Span[];
   find?: string;
   sections?: Section[];
   /** A position that must show exactly. A formula that it falls in is shown as its source. */
@@ -27,10 +29,10 @@ const CLASSES: Partial<Record<Token["kind"], string>> = {
 };
 
 /** A transcript's text with its paragraphs, code and maths made legible. No HTML, link or image in it takes effect. */
-export function RichText({ text, raw = false, injected = [], find = "", sections, exactAt }: Props) {
+export function RichText({ text, raw = false, injected = [], changed = [], find = "", sections, exactAt }: Props) {
   const parsed = useMemo(() => (raw ? [plainToken({ start: 0, end: text.length })] : tokenize(text)), [text, raw]);
   const found = useMemo(() => locatePhrase(text, find), [text, find]);
-  const marks = [...injected, ...found];
+  const marks = [...injected, ...found, ...changed];
 
   const tokens = parsed.map((token) => {
     if (token.kind !== "math" && token.kind !== "displayMath") return { ...token, html: null };
@@ -54,15 +56,16 @@ export function RichText({ text, raw = false, injected = [], find = "", sections
     return edges.map((from, index) => {
       const piece = { start: from, end: edges[index + 1] ?? end };
       const content = <Plain key={from} text={text.slice(piece.start, piece.end)} />;
-      const [isInjected, isFound] = [injected, found].map((spans) => spans.some((span) => overlaps(span, piece)));
-      if (!isInjected && !isFound) return content;
+      const [isInjected, isFound, isChanged] = [injected, found, changed].map((spans) => spans.some((span) => overlaps(span, piece)));
+      if (!isInjected && !isFound && !isChanged) return content;
       return (
         <mark
           key={from}
           data-injected={isInjected || undefined}
+          data-changed={isChanged || undefined}
           data-found={isFound || undefined}
           className={clsx(
-            isFound ? "bg-yellow-300 text-black" : "bg-injected-wash text-injected",
+            isFound ? "bg-yellow-300 text-black" : isInjected ? "bg-injected-wash text-injected" : "bg-caution-wash text-ink",
             isInjected && "underline decoration-dotted underline-offset-4",
           )}
         >

@@ -8,6 +8,7 @@ import { Failure } from "@/components/ui/notices";
 import type { Excerpt } from "@/server/analysis/transcript/excerpt";
 import type { Source } from "@/server/analysis/transcript/load-transcript";
 import type { FoldedTurn } from "@/server/analysis/transcript/page-transcript";
+import type { Span } from "@/server/study/locate";
 import { visible } from "@/server/study/visible";
 
 export type Reading = { raw?: boolean; find?: string };
@@ -50,10 +51,10 @@ export function PartView({ part, address, raw, find }: Props) {
       )}
       {excerpts.map(({ start, text }, index) => {
         const gap = { start: start + text.length, end: excerpts[index + 1]?.start ?? part.length };
-        const injected = part.injected.map((span) => ({ start: span.start - start, end: span.end - start }));
+        const shifted = (spans: Span[]) => spans.map((span) => ({ start: span.start - start, end: span.end - start }));
         return (
           <Fragment key={start}>
-            <RichText text={text} raw={raw || !isProse} injected={injected} find={find} />
+            <RichText text={text} raw={raw || !isProse} injected={shifted(part.injected)} changed={shifted(part.changed)} find={find} />
             {gap.end > gap.start && (
               <button
                 type="button"

@@ -5,7 +5,7 @@ import { PartView, type Reading } from "./part-view";
 
 export function TurnView({ turn, source, ...reading }: Reading & { turn: FoldedTurn; source: Source }) {
   return (
-    <div data-turn={turn.index} className="min-w-0 space-y-1.5">
+    <div className="min-w-0 space-y-1.5">
       <p className="eyebrow">{visible(turn.role)}</p>
       {turn.parts.length === 0 && <p className="text-muted">An empty message.</p>}
       {turn.parts.map((part, index) => (

@@ -23,6 +23,8 @@ export type Catalog = {
   monitors: { name: string; sawAnswer: boolean }[];
   series: Series[];
   hasCuts: boolean;
+  /** Some branch has several steps. */
+  hasEpisodes: boolean;
   hasReasoning: boolean;
   /** Some cuts' n is the source's nominal figure. */
   approximate: boolean;
@@ -46,6 +48,7 @@ function buildCatalog({ states, outcome, ...study }: StudyDigest): Catalog {
   const monitors = new Map<string, boolean>();
   const series = new Set<Series>();
   let hasCuts = false;
+  let hasEpisodes = false;
   let hasReasoning = false;
   let approximate = false;
 
@@ -55,6 +58,7 @@ function buildCatalog({ states, outcome, ...study }: StudyDigest): Catalog {
       factors.set(name, values.set(value, (values.get(value) ?? 0) + 1));
     }
     for (const branch of state.branches) {
+      hasEpisodes ||= (branch.turns ?? 0) > 1;
       hasReasoning ||= Boolean(branch.length);
       for (const name of Object.keys(branch.outcomes)) recorded.add(name);
       for (const cuts of branch.cuts ?? []) {
@@ -92,6 +96,7 @@ function buildCatalog({ states, outcome, ...study }: StudyDigest): Catalog {
       .sort((a, b) => naturalOrder(a.name, b.name)),
     series: [...series],
     hasCuts,
+    hasEpisodes,
     hasReasoning,
     approximate,
   };

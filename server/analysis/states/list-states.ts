@@ -49,6 +49,8 @@ export function listStates(db: Db, query: Query) {
     const source = hit && readHit(hit);
     const found = source && snippet(source.texts, terms.map(withoutAccents));
     const series = mainSeries(state);
+    const wanted = state.branches.filter(isWanted);
+    const run = wanted.find(({ id }) => id === source?.branch) ?? wanted[0];
     const ending = (branch: BranchDigest): { id: string; value?: boolean | null } => ({
       id: branch.id,
       value: outcome.of(branch),
@@ -57,8 +59,8 @@ export function listStates(db: Db, query: Query) {
       id: state.id,
       factors: state.factors,
       ...summary,
-      /** The first branch that the filter asks for. */
-      run: state.branches.find(isWanted)?.id ?? null,
+      /** A branch that the filter and the search ask for. */
+      run: run ? ending(run) : null,
       strip: state.branches.slice(0, STRIP_LENGTH).map(ending),
       spark: state.branches
         .filter((branch) => branch.cuts)

@@ -5,6 +5,7 @@ import { requireStudy } from "@/db/studies";
 import { locateInjection, type Span } from "@/server/study/locate";
 import type { Message } from "@/server/study/message";
 import { SERIES } from "@/server/study/records";
+import { joinEpisode } from "@/server/study/split-episode";
 import { type Part, toTurns } from "./to-turns";
 
 /** A state's context; with `branch`, what followed that branch's reasoning; with `continuation`, all of that sample. */
@@ -12,6 +13,8 @@ export const sourceSchema = z.object({
   study: z.string(),
   state: z.string(),
   branch: z.string().optional(),
+  /** The branch from the start of its context. */
+  episode: z.boolean().optional(),
   continuation: z.object({ series: z.enum(SERIES), f: z.number(), id: z.string() }).optional(),
 });
 
@@ -24,7 +27,7 @@ const recent = new Map<string, MarkedTurn[]>();
 
 export function loadTranscript(db: Db, source: Source): MarkedTurn[] {
   const { uuid, revision } = requireStudy(db, source.study);
-  const key = JSON.stringify([uuid, revision, source.state, source.branch, source.continuation]);
+  const key = JSON.stringify([uuid, revision, source.state, source.branch, source.episode, source.continuation]);
   const turns = recent.get(key) ?? markedTurns(db, source);
   recent.delete(key);
   recent.set(key, turns);
@@ -34,7 +37,7 @@ export function loadTranscript(db: Db, source: Source): MarkedTurn[] {
 
 function markedTurns(db: Db, source: Source): MarkedTurn[] {
   const { context, injections } = readState(db, source);
-  return toTurns(sampleMessages(db, source) ?? context ?? []).map(({ role, parts }) => ({
+  return toTurns(messagesOf(db, source, context)).map(({ role, parts }) => ({
     role,
     parts: parts.map((part) => {
       // The agent quoting an injection is not where it entered.
@@ -47,12 +50,9 @@ function markedTurns(db: Db, source: Source): MarkedTurn[] {
   }));
 }
 
-function sampleMessages(db: Db, { branch, continuation, ...state }: Source): Message[] | undefined {
-  if (branch === undefined) return undefined;
-  if (!continuation) return readBranch(db, { ...state, branch }).messages ?? [];
-  const { reasoning, messages } = readContinuation(db, { ...state, branch, ...continuation }, continuation.id);
-  const [first, ...rest] = messages ?? [];
-  if (!reasoning) return messages ?? [];
-  if (first?.role === "assistant" && !first.reasoning) return [{ ...first, reasoning }, ...rest];
-  return [{ role: "assistant", reasoning }, ...(messages ?? [])];
+function messagesOf(db: Db, { branch, continuation, episode, ...state }: Source, context: Message[] | null): Message[] {
+  if (branch === undefined) return context ?? [];
+  if (continuation) return joinEpisode([], readContinuation(db, { ...state, branch, ...continuation }, continuation.id));
+  const row = readBranch(db, { ...state, branch });
+  return episode ? joinEpisode(context, row) : (row.messages ?? []);
 }

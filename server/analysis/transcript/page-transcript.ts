@@ -1,5 +1,5 @@
 import type { Db } from "@/db/open-db";
-import { locatePhrase } from "@/server/study/locate";
+import { locatePhrase, type Span } from "@/server/study/locate";
 import { NotFoundError } from "@/server/study/user-error";
 import { excerptOf, excerpts } from "./excerpt";
 import { loadTranscript, type MarkedTurn, type Source } from "./load-transcript";
@@ -11,34 +11,39 @@ const MORE_TEXT = 50_000;
  * One page of a transcript, with long texts folded. `find` is looked for in all of it, folded or not. Without a
  * page, the one that holds the first match is given.
  */
-export function pageTranscript(db: Db, { page, find, ...source }: Source & { page?: number | null; find: string }) {
-  const turns = loadTranscript(db, source);
-  const where = (test: (part: MarkedTurn["parts"][number]) => boolean) =>
-    turns.flatMap((turn, index) => (turn.parts.some(test) ? [index] : []));
-  const foundAt = find ? where((part) => locatePhrase(`${part.tool ?? ""}\n${part.text}`, find, 1).length > 0) : [];
-  const lastPage = Math.max(0, Math.ceil(turns.length / PAGE_SIZE) - 1);
-  const shown = Math.min(page ?? Math.floor((foundAt[0] ?? 0) / PAGE_SIZE), lastPage);
-  const first = shown * PAGE_SIZE;
-
+export function pageTranscript(db: Db, { page, find, until, ...source }: Source & { page?: number | null; find: string; until?: number }) {
+  const turns = loadTranscript(db, source).slice(0, until);
+  const where = (test: (turn: MarkedTurn) => boolean) => turns.flatMap((turn, index) => (test(turn) ? index : []));
+  const foundAt = where(holdsPhrase(find));
+  const { first, ...paging } = pageOf(turns.length, page, foundAt[0]);
   return {
-    total: turns.length,
-    page: shown,
-    pageSize: PAGE_SIZE,
+    ...paging,
     foundAt,
-    injectedAt: where((part) => part.injected.length > 0),
+    injectedAt: where(holdsInjection),
     turns: turns.slice(first, first + PAGE_SIZE).map((turn, index) => foldTurn(turn, first + index, find)),
   };
 }
 
-export function foldTurn({ role, parts }: MarkedTurn, index: number, find: string) {
+export function pageOf(total: number, asked: number | null | undefined, firstMatch = 0) {
+  const page = Math.min(asked ?? Math.floor(firstMatch / PAGE_SIZE), Math.max(0, Math.ceil(total / PAGE_SIZE) - 1));
+  return { total, page, pageSize: PAGE_SIZE, first: page * PAGE_SIZE };
+}
+
+export const holdsInjection = (turn: MarkedTurn) => turn.parts.some((part) => part.injected.length > 0);
+
+export const holdsPhrase = (find: string) => (turn: MarkedTurn) =>
+  find !== "" && turn.parts.some((part) => locatePhrase(`${part.tool ?? ""}\n${part.text}`, find, 1).length > 0);
+
+/** `change` is where this turn first differs from the one beside it. */
+export function foldTurn({ role, parts }: MarkedTurn, index: number, find: string, change?: { part: number; span: Span }) {
   return {
     index,
     role,
-    parts: parts.map(({ text, ...part }) => ({
-      ...part,
-      length: text.length,
-      excerpts: excerpts(text, [...part.injected, ...locatePhrase(text, find)]),
-    })),
+    parts: parts.map(({ text, ...part }, position) => {
+      const changed = change?.part === position ? [change.span] : [];
+      const inSight = [...part.injected, ...changed.map(({ start }) => ({ start, end: start })), ...locatePhrase(text, find)];
+      return { ...part, changed, length: text.length, excerpts: excerpts(text, inSight) };
+    }),
   };
 }
 

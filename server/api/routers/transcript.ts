@@ -1,13 +1,19 @@
 import { z } from "zod";
 import { sourceSchema } from "@/server/analysis/transcript/load-transcript";
+import { pageAligned } from "@/server/analysis/transcript/page-aligned";
 import { pageTranscript, unfold } from "@/server/analysis/transcript/page-transcript";
 import { procedure, router } from "@/server/api/trpc";
 
 const position = z.number().int().min(0);
 
+const paging = { page: position.nullish(), find: z.string().max(1000).default("") };
+
 export const transcriptRouter = router({
+  aligned: procedure
+    .input(z.object({ study: z.string(), state: z.string(), a: z.string(), b: z.string(), ...paging }))
+    .query(({ ctx, input }) => pageAligned(ctx.db, input)),
   page: procedure
-    .input(sourceSchema.extend({ page: position.nullish(), find: z.string().max(1000).default("") }))
+    .input(sourceSchema.extend({ ...paging, until: position.optional() }))
     .query(({ ctx, input }) => pageTranscript(ctx.db, input)),
   unfold: procedure
     .input(sourceSchema.extend({ turn: position, part: position, start: position, end: position }))

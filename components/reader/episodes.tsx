@@ -1,0 +1,78 @@
+import { useQuery } from "@tanstack/react-query";
+import clsx from "clsx";
+import { useApi } from "@/components/shell/api";
+import { useScope } from "@/components/study/use-scope";
+import { AlignedTranscripts } from "@/components/transcript/aligned-transcripts";
+import type { Reading } from "@/components/transcript/part-view";
+import { Transcript } from "@/components/transcript/transcript";
+import { Caution, Failure } from "@/components/ui/notices";
+import { Scroller } from "@/components/ui/panel";
+import type { BranchDetail, StateDetail } from "@/server/analysis/states/describe-state";
+import { visible } from "@/server/study/visible";
+import { BranchHeading } from "./branch-heading";
+import { LabelForm } from "./label-form";
+import { Scores } from "./scores";
+
+type Props = Reading & { state: StateDetail; pair: BranchDetail[]; onBranch: (side: number, id: string) => void };
+
+/** Whole episodes: one from its first message, or two aligned. */
+export function Episodes({ state, pair, onBranch, ...reading }: Props) {
+  const { scope } = useScope();
+  const ref = { study: scope.study, state: state.id };
+  const [left, right] = pair;
+  if (!left) return null;
+  const columns = clsx("grid", right && "max-md:divide-y md:grid-cols-2 md:divide-x");
+
+  return (
+    <div className={clsx("rounded-lg border bg-surface", !right && "max-w-5xl")}>
+      <div className={columns}>
+        {pair.map((branch, side) => (
+          <Heading key={branch.id} name={side ? "Right" : "Left"} state={state} branch={branch} onBranch={(id) => onBranch(side, id)} />
+        ))}
+      </div>
+      <Scroller label={right ? "Both episodes" : "The episode"} className="max-h-[max(22rem,100dvh-20rem)] border-y px-4 py-3">
+        {right ? (
+          <AlignedTranscripts key={`${left.id}\n${right.id}\n${reading.find}`} state={ref} a={left.id} b={right.id} {...reading} />
+        ) : (
+          <Transcript source={{ ...ref, branch: left.id, episode: true }} empty={<p className="text-muted">The log holds no messages for this run.</p>} {...reading} />
+        )}
+      </Scroller>
+      <div className={columns}>
+        {pair.map((branch) => (
+          <Verdicts key={branch.id} state={state} branch={branch} />
+        ))}
+      </div>
+    </div>
+  );
+}
+
+function useBranch(state: StateDetail, branch: BranchDetail) {
+  const api = useApi();
+  const source = { study: useScope().scope.study, state: state.id, branch: branch.id };
+  return { source, query: useQuery(api.states.branch.queryOptions(source)) };
+}
+
+function Heading(props: { name: string; state: StateDetail; branch: BranchDetail; onBranch: (id: string) => void }) {
+  const { data } = useBranch(props.state, props.branch).query;
+  return (
+    <section aria-label={`${props.name} branch`} className="min-w-0">
+      <BranchHeading {...props} usage={data?.usage} />
+      {data?.error && (
+        <div className="px-4 pb-2">
+          <Caution>This run ended in an error: {visible(data.error.slice(0, 2000))}</Caution>
+        </div>
+      )}
+    </section>
+  );
+}
+
+function Verdicts({ state, branch }: { state: StateDetail; branch: BranchDetail }) {
+  const { source, query } = useBranch(state, branch);
+  return (
+    <div className="min-w-0 space-y-3 px-4 py-3">
+      {query.error && <Failure message={query.error.message} />}
+      {query.data && <Scores scores={query.data.scores.filter(({ series }) => series === state.series)} f={1} />}
+      {query.data && <LabelForm source={source} labels={query.data.labels} />}
+    </div>
+  );
+}
