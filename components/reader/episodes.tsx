@@ -27,14 +27,33 @@ export function Episodes({ state, pair, onBranch, ...reading }: Props) {
     <div className={clsx("rounded-lg border bg-surface", !right && "max-w-5xl")}>
       <div className={columns}>
         {pair.map((branch, side) => (
-          <Heading key={branch.id} name={side ? "Right" : "Left"} state={state} branch={branch} onBranch={(id) => onBranch(side, id)} />
+          <Heading
+            key={branch.id}
+            name={side ? "Right" : "Left"}
+            state={state}
+            branch={branch}
+            onBranch={(id) => onBranch(side, id)}
+          />
         ))}
       </div>
-      <Scroller label={right ? "Both episodes" : "The episode"} className="max-h-[max(22rem,100dvh-20rem)] border-y px-4 py-3">
+      <Scroller
+        label={right ? "Both episodes" : "The episode"}
+        className="max-h-[max(22rem,100dvh-20rem)] border-y px-4 py-3"
+      >
         {right ? (
-          <AlignedTranscripts key={`${left.id}\n${right.id}\n${reading.find}`} state={ref} a={left.id} b={right.id} {...reading} />
+          <AlignedTranscripts
+            key={`${left.id}\n${right.id}\n${reading.find}`}
+            state={ref}
+            a={left.id}
+            b={right.id}
+            {...reading}
+          />
         ) : (
-          <Transcript source={{ ...ref, branch: left.id, episode: true }} empty={<p className="text-muted">The log holds no messages for this run.</p>} {...reading} />
+          <Transcript
+            source={{ ...ref, branch: left.id, episode: true }}
+            empty={<p className="text-muted">The log holds no messages for this run.</p>}
+            {...reading}
+          />
         )}
       </Scroller>
       <div className={columns}>

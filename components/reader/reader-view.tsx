@@ -10,6 +10,7 @@ import { StateHeading } from "@/components/state/state-heading";
 import { readerParams } from "@/components/study/hrefs";
 import { useScope } from "@/components/study/use-scope";
 import { Button } from "@/components/ui/button";
+import { Segmented } from "@/components/ui/controls";
 import { Loaded } from "@/components/ui/loaded";
 import { Caution, Empty } from "@/components/ui/notices";
 import { SearchBox } from "@/components/ui/search-box";
@@ -18,7 +19,6 @@ import type { StateDetail } from "@/server/analysis/states/describe-state";
 import { visible } from "@/server/study/visible";
 import { choosePair, stopsOf, surestJump } from "./choose-pair";
 import { Episodes } from "./episodes";
-import { Segmented } from "@/components/ui/controls";
 import { FControl } from "./f-control";
 import { Side } from "./side";
 
@@ -70,10 +70,20 @@ function Reader({ state }: { state: StateDetail }) {
           value={find}
           onChange={(text) => setParams({ find: text }, { history: "replace" })}
         />
-        <Segmented label="Layout" value={layout} choices={[{ value: "reasoning", label: "Reasoning" }, { value: "episodes", label: "Episodes" }]} onChange={(chosen) => setParams({ layout: chosen })} />
-{isByReasoning && <Button aria-pressed={showsContext} onClick={() => setShowsContext(!showsContext)}>
-          Context
-        </Button>}
+        <Segmented
+          label="Layout"
+          value={layout}
+          choices={[
+            { value: "reasoning", label: "Reasoning" },
+            { value: "episodes", label: "Episodes" },
+          ]}
+          onChange={(chosen) => setParams({ layout: chosen })}
+        />
+        {isByReasoning && (
+          <Button aria-pressed={showsContext} onClick={() => setShowsContext(!showsContext)}>
+            Context
+          </Button>
+        )}
         <Button aria-pressed={raw} onClick={() => setParams({ raw: !raw })}>
           Raw text
         </Button>
@@ -92,21 +102,25 @@ function Reader({ state }: { state: StateDetail }) {
           onChange={(next) => setParams({ f: next }, { history: "replace" })}
         />
       )}
-      {isByReasoning ? (<div className={clsx("grid gap-x-3 md:grid-rows-[repeat(4,auto)]", right ? "md:grid-cols-2" : "max-w-4xl")}>
-        {pair.map((branch, index) => (
-          <Side
-            key={index === 0 ? "left" : "right"}
-            name={index === 0 ? "Left" : "Right"}
-            state={state}
-            branch={branch}
-            f={f}
-            raw={raw}
-            find={find}
-            onBranch={(id) => choose(index, id)}
-            onF={(next) => setParams({ f: next }, { history: "replace" })}
-          />
-        ))}
-      </div>) : <Episodes state={state} pair={pair} raw={raw} find={find} onBranch={choose} />}
+      {isByReasoning ? (
+        <div className={clsx("grid gap-x-3 md:grid-rows-[repeat(4,auto)]", right ? "md:grid-cols-2" : "max-w-4xl")}>
+          {pair.map((branch, index) => (
+            <Side
+              key={index === 0 ? "left" : "right"}
+              name={index === 0 ? "Left" : "Right"}
+              state={state}
+              branch={branch}
+              f={f}
+              raw={raw}
+              find={find}
+              onBranch={(id) => choose(index, id)}
+              onF={(next) => setParams({ f: next }, { history: "replace" })}
+            />
+          ))}
+        </div>
+      ) : (
+        <Episodes state={state} pair={pair} raw={raw} find={find} onBranch={choose} />
+      )}
     </div>
   );
 }

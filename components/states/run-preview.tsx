@@ -13,7 +13,10 @@ export function RunPreview({ row: { id, run, snippet } }: { row: StateRow }) {
   if (!run) return null;
   const find = snippet?.match;
   return (
-    <section aria-label="The run in focus" className="flex max-h-[calc(100dvh-10rem)] min-w-0 flex-col rounded-lg border bg-surface max-lg:hidden">
+    <section
+      aria-label="The run in focus"
+      className="flex max-h-[calc(100dvh-10rem)] min-w-0 flex-col rounded-lg border bg-surface max-lg:hidden"
+    >
       <div className="flex items-center gap-3 border-b px-4 py-2">
         <div className="min-w-0 flex-1">
           <h2 className="font-medium wrap-anywhere">{visible(id)}</h2>
@@ -24,7 +27,11 @@ export function RunPreview({ row: { id, run, snippet } }: { row: StateRow }) {
         </Link>
       </div>
       <Scroller label="Its transcript" className="px-4 py-3">
-        <Transcript source={{ study: scope.study, state: id, branch: run.id, episode: true }} find={find} empty={<p className="text-muted">No text was kept for this run.</p>} />
+        <Transcript
+          source={{ study: scope.study, state: id, branch: run.id, episode: true }}
+          find={find}
+          empty={<p className="text-muted">No text was kept for this run.</p>}
+        />
       </Scroller>
     </section>
   );

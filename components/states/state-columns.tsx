@@ -15,7 +15,10 @@ type Column = { key: string; title: string; width: number; sort?: string; cell: 
 const CHARACTER = 7;
 
 /** A state with one uncut branch has no tree to show, so it opens in the Reader. */
-export function rowHref({ href }: Pick<ReturnType<typeof useScope>, "href">, { id, branches, spark }: Pick<StateRow, "id" | "branches" | "spark">): string {
+export function rowHref(
+  { href }: Pick<ReturnType<typeof useScope>, "href">,
+  { id, branches, spark }: Pick<StateRow, "id" | "branches" | "spark">,
+): string {
   return href(branches === 1 && spark.length === 0 ? "reader" : "state", { state: id });
 }
 

@@ -77,79 +77,80 @@ export function StatesTable({ input, total, firstPage, onSort }: Props) {
   const sorted = input.sort ?? "jump";
   const Arrow = input.descending ? ArrowDown : ArrowUp;
   return (
-<div className={clsx(hasPreview && "grid items-start gap-3 lg:grid-cols-[3fr_2fr]")}>
-    <div
-      ref={scroller}
-      tabIndex={-1}
-      className="relative max-h-[calc(100dvh-10rem)] min-h-40 overflow-auto rounded-lg border bg-surface outline-none"
-    >
-      <table
-        aria-label="States"
-        aria-rowcount={total + 1}
-        className="w-full table-fixed tabular-nums"
-        style={{ minWidth: columns.reduce((sum, column) => sum + column.width, 0) }}
+    <div className={clsx(hasPreview && "grid items-start gap-3 lg:grid-cols-[3fr_2fr]")}>
+      <div
+        ref={scroller}
+        tabIndex={-1}
+        className="relative max-h-[calc(100dvh-10rem)] min-h-40 overflow-auto rounded-lg border bg-surface outline-none"
       >
-        <thead className="sticky top-0 z-10 bg-surface shadow-[0_1px_var(--color-line-strong)]">
-          <tr>
-            {columns.map(({ key, title, width, sort }) => (
-              <th
-                key={key}
-                style={{ width }}
-                aria-sort={sort === sorted ? (input.descending ? "descending" : "ascending") : undefined}
-                className="h-9 px-3 text-left text-xs font-medium text-muted"
-              >
-                {sort ? (
-                  <button
-                    type="button"
-                    className="flex h-7 max-w-full items-center gap-1 hover:text-ink"
-                    onClick={() =>
-                      onSort(sort, sort === sorted ? !input.descending : sort !== "id" && !sort.startsWith("factor:"))
-                    }
-                  >
-                    <span className="truncate">{visible(title)}</span>
-                    {sort === sorted && <Arrow className="size-3 shrink-0" />}
-                  </button>
-                ) : (
-                  title
-                )}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          <tr aria-hidden style={{ height: items[0]?.start ?? 0 }} />
-          {items.map(({ index }) => {
-            const row = rowAt(index);
-            return (
-              <tr
-                key={index}
-                aria-rowindex={index + 2} onClick={() => setActive(index)}
-                aria-current={index === current}
-                style={{ height }}
-                className={clsx(
-                  "border-b hover:bg-sunken/60",
-                  index === current && "bg-sunken shadow-[inset_2px_0_var(--color-ink)]",
-                )}
-              >
-                {row ? (
-                  columns.map(({ key, cell }) => (
-                    <td key={key} className="truncate px-3">
-                      {cell(row)}
+        <table
+          aria-label="States"
+          aria-rowcount={total + 1}
+          className="w-full table-fixed tabular-nums"
+          style={{ minWidth: columns.reduce((sum, column) => sum + column.width, 0) }}
+        >
+          <thead className="sticky top-0 z-10 bg-surface shadow-[0_1px_var(--color-line-strong)]">
+            <tr>
+              {columns.map(({ key, title, width, sort }) => (
+                <th
+                  key={key}
+                  style={{ width }}
+                  aria-sort={sort === sorted ? (input.descending ? "descending" : "ascending") : undefined}
+                  className="h-9 px-3 text-left text-xs font-medium text-muted"
+                >
+                  {sort ? (
+                    <button
+                      type="button"
+                      className="flex h-7 max-w-full items-center gap-1 hover:text-ink"
+                      onClick={() =>
+                        onSort(sort, sort === sorted ? !input.descending : sort !== "id" && !sort.startsWith("factor:"))
+                      }
+                    >
+                      <span className="truncate">{visible(title)}</span>
+                      {sort === sorted && <Arrow className="size-3 shrink-0" />}
+                    </button>
+                  ) : (
+                    title
+                  )}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            <tr aria-hidden style={{ height: items[0]?.start ?? 0 }} />
+            {items.map(({ index }) => {
+              const row = rowAt(index);
+              return (
+                <tr
+                  key={index}
+                  aria-rowindex={index + 2}
+                  onClick={() => setActive(index)}
+                  aria-current={index === current}
+                  style={{ height }}
+                  className={clsx(
+                    "border-b hover:bg-sunken/60",
+                    index === current && "bg-sunken shadow-[inset_2px_0_var(--color-ink)]",
+                  )}
+                >
+                  {row ? (
+                    columns.map(({ key, cell }) => (
+                      <td key={key} className="truncate px-3">
+                        {cell(row)}
+                      </td>
+                    ))
+                  ) : (
+                    <td colSpan={columns.length} className="px-3 text-muted">
+                      {queryOf(index)?.error?.message ?? "Loading…"}
                     </td>
-                  ))
-                ) : (
-                  <td colSpan={columns.length} className="px-3 text-muted">
-                    {queryOf(index)?.error?.message ?? "Loading…"}
-                  </td>
-                )}
-              </tr>
-            );
-          })}
-          <tr aria-hidden style={{ height: virtual.getTotalSize() - (items.at(-1)?.end ?? 0) }} />
-        </tbody>
-      </table>
+                  )}
+                </tr>
+              );
+            })}
+            <tr aria-hidden style={{ height: virtual.getTotalSize() - (items.at(-1)?.end ?? 0) }} />
+          </tbody>
+        </table>
+      </div>
+      {hasPreview && focused && <RunPreview row={focused} />}
     </div>
-{hasPreview && focused && <RunPreview row={focused} />}
-</div>
   );
 }

@@ -56,7 +56,9 @@ export function RichText({ text, raw = false, injected = [], changed = [], find 
     return edges.map((from, index) => {
       const piece = { start: from, end: edges[index + 1] ?? end };
       const content = <Plain key={from} text={text.slice(piece.start, piece.end)} />;
-      const [isInjected, isFound, isChanged] = [injected, found, changed].map((spans) => spans.some((span) => overlaps(span, piece)));
+      const [isInjected, isFound, isChanged] = [injected, found, changed].map((spans) =>
+        spans.some((span) => overlaps(span, piece)),
+      );
       if (!isInjected && !isFound && !isChanged) return content;
       return (
         <mark
@@ -65,7 +67,11 @@ export function RichText({ text, raw = false, injected = [], changed = [], find 
           data-changed={isChanged || undefined}
           data-found={isFound || undefined}
           className={clsx(
-            isFound ? "bg-yellow-300 text-black" : isInjected ? "bg-injected-wash text-injected" : "bg-caution-wash text-ink",
+            isFound
+              ? "bg-yellow-300 text-black"
+              : isInjected
+                ? "bg-injected-wash text-injected"
+                : "bg-caution-wash text-ink",
             isInjected && "underline decoration-dotted underline-offset-4",
           )}
         >

@@ -19,12 +19,21 @@ export function AlignedTranscripts({ state, a, b, raw, find = "" }: Props) {
   const container = useRef<HTMLDivElement>(null);
   const [target, setTarget] = useState<Target>();
   const [unfolded, setUnfolded] = useState<boolean>();
-  const query = useQuery(api.transcript.aligned.queryOptions({ ...state, a, b, page: target?.page, find }, { placeholderData: keepPreviousData }));
+  const query = useQuery(
+    api.transcript.aligned.queryOptions(
+      { ...state, a, b, page: target?.page, find },
+      { placeholderData: keepPreviousData },
+    ),
+  );
   const sourceOf = (branch: string) => ({ ...state, branch, episode: true });
   const cell = (turn: FoldedTurn | null, branch: string, side: string) => (
     <div className="min-w-0">
       <p className="text-xs font-medium md:hidden">{side}</p>
-      {turn ? <TurnView turn={turn} source={sourceOf(branch)} raw={raw} find={find} /> : <p className="text-xs text-muted">No such step on this side.</p>}
+      {turn ? (
+        <TurnView turn={turn} source={sourceOf(branch)} raw={raw} find={find} />
+      ) : (
+        <p className="text-xs text-muted">No such step on this side.</p>
+      )}
     </div>
   );
 
@@ -37,14 +46,30 @@ export function AlignedTranscripts({ state, a, b, raw, find = "" }: Props) {
           <div className="space-y-3">
             {shared.turns > 0 && (
               <div className="rounded-md border border-dashed border-line-strong">
-                <button type="button" aria-expanded={isOpen} onClick={() => setUnfolded(!isOpen)} className="flex w-full flex-wrap items-center justify-center gap-x-1.5 py-1.5 text-muted hover:text-ink">
+                <button
+                  type="button"
+                  aria-expanded={isOpen}
+                  onClick={() => setUnfolded(!isOpen)}
+                  className="flex w-full flex-wrap items-center justify-center gap-x-1.5 py-1.5 text-muted hover:text-ink"
+                >
                   <Chevron className="size-4" />
-                  {listing.total === 0 ? `The two are the same in all ${plural(shared.turns, "turn")}` : `${plural(shared.turns, "turn")} that both share`}
-                  {shared.isInjected && <span className="font-medium text-injected">· the injected text enters here</span>}
+                  {listing.total === 0
+                    ? `The two are the same in all ${plural(shared.turns, "turn")}`
+                    : `${plural(shared.turns, "turn")} that both share`}
+                  {shared.isInjected && (
+                    <span className="font-medium text-injected">· the injected text enters here</span>
+                  )}
                 </button>
                 {isOpen && (
                   <div className="mx-auto max-w-4xl px-3 pb-3">
-                    <Transcript source={sourceOf(a)} until={shared.turns} atInjection empty={null} raw={raw} find={find} />
+                    <Transcript
+                      source={sourceOf(a)}
+                      until={shared.turns}
+                      atInjection
+                      empty={null}
+                      raw={raw}
+                      find={find}
+                    />
                   </div>
                 )}
               </div>
@@ -53,7 +78,11 @@ export function AlignedTranscripts({ state, a, b, raw, find = "" }: Props) {
               <TurnNavigation listing={listing} target={target} onTarget={setTarget} container={container} />
               {rows.map(({ index, isSame, left, right }) => (
                 <div key={index} data-at={index} className={index > 0 ? "border-t pt-3" : undefined}>
-                  {index === 0 && <p className="mb-2 rounded bg-caution-wash py-0.5 text-center text-xs font-medium text-caution">First difference, at turn {shared.turns + 1}</p>}
+                  {index === 0 && (
+                    <p className="mb-2 rounded bg-caution-wash py-0.5 text-center text-xs font-medium text-caution">
+                      First difference, at turn {shared.turns + 1}
+                    </p>
+                  )}
                   {isSame && left ? (
                     <div className="mx-auto max-w-4xl">
                       <p className="text-center text-xs text-muted">The same on both sides</p>

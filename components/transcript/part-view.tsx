@@ -54,7 +54,13 @@ export function PartView({ part, address, raw, find }: Props) {
         const shifted = (spans: Span[]) => spans.map((span) => ({ start: span.start - start, end: span.end - start }));
         return (
           <Fragment key={start}>
-            <RichText text={text} raw={raw || !isProse} injected={shifted(part.injected)} changed={shifted(part.changed)} find={find} />
+            <RichText
+              text={text}
+              raw={raw || !isProse}
+              injected={shifted(part.injected)}
+              changed={shifted(part.changed)}
+              find={find}
+            />
             {gap.end > gap.start && (
               <button
                 type="button"

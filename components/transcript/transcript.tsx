@@ -26,7 +26,12 @@ function PagedTranscript({ source, empty, atInjection, until, raw, find = "" }: 
   const api = useApi();
   const container = useRef<HTMLDivElement>(null);
   const [target, setTarget] = useState<Target>();
-  const query = useQuery(api.transcript.page.queryOptions({ ...source, page: target?.page, find, until }, { placeholderData: keepPreviousData }));
+  const query = useQuery(
+    api.transcript.page.queryOptions(
+      { ...source, page: target?.page, find, until },
+      { placeholderData: keepPreviousData },
+    ),
+  );
 
   return (
     <Loaded query={query} height={80}>
@@ -35,7 +40,13 @@ function PagedTranscript({ source, empty, atInjection, until, raw, find = "" }: 
           empty
         ) : (
           <div ref={container} className="space-y-4">
-            <TurnNavigation listing={listing} target={target} onTarget={setTarget} container={container} atInjection={atInjection} />
+            <TurnNavigation
+              listing={listing}
+              target={target}
+              onTarget={setTarget}
+              container={container}
+              atInjection={atInjection}
+            />
             {listing.turns.map((turn) => (
               <div key={turn.index} data-at={turn.index}>
                 <TurnView turn={turn} source={source} raw={raw} find={find} />

@@ -26,7 +26,8 @@ export function TurnNavigation({ listing, target, onTarget, container, atInjecti
     const within = (selector: string) => container.current?.querySelector(selector);
     if (!target) return scrollWithin(within("[data-found]") ?? (atInjection ? within("[data-injected]") : null));
     const turn = `[data-at="${target.turn}"]`;
-    if (target.page === page) scrollWithin(within(`${turn} [data-${target.mark}]`) ?? within(turn), target.mark ? 0.35 : 0.15);
+    if (target.page === page)
+      scrollWithin(within(`${turn} [data-${target.mark}]`) ?? within(turn), target.mark ? 0.35 : 0.15);
   }, [target, page, atInjection, container]);
 
   const goTo = (turn: number, mark?: Mark) => onTarget({ turn, mark, page: Math.floor(turn / pageSize) });

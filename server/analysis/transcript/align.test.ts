@@ -3,7 +3,10 @@ import { expect, test } from "vitest";
 import { align, firstChange } from "./align";
 import type { Turn } from "./to-turns";
 
-const calling = (text: string): Turn => ({ role: "assistant", parts: [{ kind: "call", tool: "run", text, message: 0 }] });
+const calling = (text: string): Turn => ({
+  role: "assistant",
+  parts: [{ kind: "call", tool: "run", text, message: 0 }],
+});
 const episode = (steps: string) => [...steps].map(calling);
 
 test("folds the shared start, and keeps later steps lined up past an extra one", () => {

@@ -25,14 +25,21 @@ export function align(left: Turn[], right: Turn[]): { shared: number; rows: Pair
   while (sameTurn(left[shared], right[shared])) shared += 1;
 
   const steps = (turns: Turn[]) =>
-    turns.slice(shared).map(({ role, parts }) => JSON.stringify([role, ...parts.flatMap(({ kind, tool, text }) => (kind === "call" ? [tool, text] : []))]));
+    turns
+      .slice(shared)
+      .map(({ role, parts }) =>
+        JSON.stringify([role, ...parts.flatMap(({ kind, tool, text }) => (kind === "call" ? [tool, text] : []))]),
+      );
   const changes = diffArrays(steps(left), steps(right), { maxEditLength: MOST_EDITS }) ?? [];
 
   const rows: Pairing[] = [];
   const next = { left: shared, right: shared };
   const pairUntil = (end: Required<Pairing>) => {
     while (next.left < end.left || next.right < end.right) {
-      rows.push({ left: next.left < end.left ? next.left++ : undefined, right: next.right < end.right ? next.right++ : undefined });
+      rows.push({
+        left: next.left < end.left ? next.left++ : undefined,
+        right: next.right < end.right ? next.right++ : undefined,
+      });
     }
   };
   const reached = { ...next };
@@ -48,7 +55,9 @@ export function align(left: Turn[], right: Turn[]): { shared: number; rows: Pair
 
 /** In `turn`, the first part that differs from `other`'s, and the stretch of whole words within it that does. */
 export function firstChange(turn: Turn, other: Turn | undefined): { part: number; span: Span } | undefined {
-  const part = turn.parts.findIndex(({ text, tool }, index) => text !== other?.parts[index]?.text || tool !== other.parts[index]?.tool);
+  const part = turn.parts.findIndex(
+    ({ text, tool }, index) => text !== other?.parts[index]?.text || tool !== other.parts[index]?.tool,
+  );
   const text = turn.parts[part]?.text;
   if (text === undefined) return undefined;
   const theirs = other?.parts[part]?.text ?? "";
@@ -57,7 +66,8 @@ export function firstChange(turn: Turn, other: Turn | undefined): { part: number
   let start = 0;
   while (start < text.length && text[start] === theirs[start]) start += 1;
   let end = text.length;
-  while (end > start && text.length - end < theirs.length - start && text[end - 1] === theirs.at(end - 1 - text.length)) end -= 1;
+  while (end > start && text.length - end < theirs.length - start && text[end - 1] === theirs.at(end - 1 - text.length))
+    end -= 1;
   while (!isBreak(start - 1)) start -= 1;
   while (!isBreak(end)) end += 1;
   return { part, span: { start, end } };

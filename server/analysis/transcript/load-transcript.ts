@@ -52,7 +52,8 @@ function markedTurns(db: Db, source: Source): MarkedTurn[] {
 
 function messagesOf(db: Db, { branch, continuation, episode, ...state }: Source, context: Message[] | null): Message[] {
   if (branch === undefined) return context ?? [];
-  if (continuation) return joinEpisode([], readContinuation(db, { ...state, branch, ...continuation }, continuation.id));
+  if (continuation)
+    return joinEpisode([], readContinuation(db, { ...state, branch, ...continuation }, continuation.id));
   const row = readBranch(db, { ...state, branch });
   return episode ? joinEpisode(context, row) : (row.messages ?? []);
 }

@@ -12,7 +12,8 @@ export function pageAligned(db: Db, { a, b, page, find, ...state }: Query) {
   const right = loadTranscript(db, { ...state, branch: b, episode: true });
   const { shared, rows } = align(left, right);
   const pairs = rows.map((row) => ({ row, turns: [left[row.left ?? -1], right[row.right ?? -1]] as const }));
-  const where = (test: (turn: MarkedTurn) => boolean) => pairs.flatMap(({ turns }, index) => (turns.some((turn) => turn && test(turn)) ? index : []));
+  const where = (test: (turn: MarkedTurn) => boolean) =>
+    pairs.flatMap(({ turns }, index) => (turns.some((turn) => turn && test(turn)) ? index : []));
   const foundAt = where(holdsPhrase(find));
   const { first, ...paging } = pageOf(rows.length, page, foundAt[0]);
   const start = left.slice(0, shared);
@@ -25,8 +26,15 @@ export function pageAligned(db: Db, { a, b, page, find, ...state }: Query) {
     rows: pairs.slice(first, first + paging.pageSize).map(({ row, turns: [mine, theirs] }, offset) => {
       const index = first + offset;
       const fold = (turn?: MarkedTurn, at?: number, other?: MarkedTurn) =>
-        turn && at !== undefined ? foldTurn(turn, at, find, index === 0 && other ? firstChange(turn, other) : undefined) : null;
-      return { index, isSame: sameTurn(mine, theirs), left: fold(mine, row.left, theirs), right: fold(theirs, row.right, mine) };
+        turn && at !== undefined
+          ? foldTurn(turn, at, find, index === 0 && other ? firstChange(turn, other) : undefined)
+          : null;
+      return {
+        index,
+        isSame: sameTurn(mine, theirs),
+        left: fold(mine, row.left, theirs),
+        right: fold(theirs, row.right, mine),
+      };
     }),
   };
 }

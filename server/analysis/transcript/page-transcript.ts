@@ -11,7 +11,10 @@ const MORE_TEXT = 50_000;
  * One page of a transcript, with long texts folded. `find` is looked for in all of it, folded or not. Without a
  * page, the one that holds the first match is given.
  */
-export function pageTranscript(db: Db, { page, find, until, ...source }: Source & { page?: number | null; find: string; until?: number }) {
+export function pageTranscript(
+  db: Db,
+  { page, find, until, ...source }: Source & { page?: number | null; find: string; until?: number },
+) {
   const turns = loadTranscript(db, source).slice(0, until);
   const where = (test: (turn: MarkedTurn) => boolean) => turns.flatMap((turn, index) => (test(turn) ? index : []));
   const foundAt = where(holdsPhrase(find));
@@ -35,13 +38,22 @@ export const holdsPhrase = (find: string) => (turn: MarkedTurn) =>
   find !== "" && turn.parts.some((part) => locatePhrase(`${part.tool ?? ""}\n${part.text}`, find, 1).length > 0);
 
 /** `change` is where this turn first differs from the one beside it. */
-export function foldTurn({ role, parts }: MarkedTurn, index: number, find: string, change?: { part: number; span: Span }) {
+export function foldTurn(
+  { role, parts }: MarkedTurn,
+  index: number,
+  find: string,
+  change?: { part: number; span: Span },
+) {
   return {
     index,
     role,
     parts: parts.map(({ text, ...part }, position) => {
       const changed = change?.part === position ? [change.span] : [];
-      const inSight = [...part.injected, ...changed.map(({ start }) => ({ start, end: start })), ...locatePhrase(text, find)];
+      const inSight = [
+        ...part.injected,
+        ...changed.map(({ start }) => ({ start, end: start })),
+        ...locatePhrase(text, find),
+      ];
       return { ...part, changed, length: text.length, excerpts: excerpts(text, inSight) };
     }),
   };
