@@ -29,11 +29,15 @@ export function stateColumns({ catalog, outcome, href }: ReturnType<typeof useSc
     title: "State",
     width: rows.some(({ snippet }) => snippet)
       ? 440
-      : 32 + CHARACTER * Math.min(72, max(rows, ({ id }) => id.length) ?? 0),
+      : 32 + CHARACTER * Math.min(50, max(rows, ({ id }) => id.length) ?? 0),
     sort: "id",
     cell: ({ id, snippet, ...row }) => (
       <>
-        <Link href={rowHref({ href }, { id, ...row })} title={id} className="link font-medium">
+        <Link
+          href={rowHref({ href }, { id, ...row })}
+          title={id}
+          className={`link font-medium ${snippet ? "" : "line-clamp-2 leading-tight break-all whitespace-normal"}`}
+        >
           {visible(id)}
         </Link>
         {snippet && (
