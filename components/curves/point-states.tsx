@@ -71,7 +71,7 @@ export function PointStates({ input, lines, line, at, figure }: Props) {
                   </tr>
                 </thead>
                 <tbody>
-                  {rows.map(({ id, qPositive, qNegative, contribution }) => (
+                  {rows.map(({ id, qPositive, qNegative, contribution, pair }) => (
                     <tr key={id}>
                       <th scope="row" className="wrap-anywhere">
                         <Link
@@ -81,7 +81,8 @@ export function PointStates({ input, lines, line, at, figure }: Props) {
                           href={studyHref(study, "reader", {
                             outcome: input.outcome,
                             state: id,
-                            ...(isTokens ? { series: "tokens" } : { f: at }),
+                            ...pair,
+                            series: isTokens ? "tokens" : null,
                           })}
                         >
                           {visible(id)}

@@ -9,6 +9,7 @@ import { rateAt } from "./frame";
 import { pointAt } from "./grid";
 import type { pointStatesSchema } from "./inputs";
 import { pageOf } from "./page-of";
+import { partedPair } from "./parted-pair";
 
 /** The states behind one point of a curve, the largest contribution first. The contributions add up to the figure. */
 export function pointStates(db: Db, input: z.infer<typeof pointStatesSchema>) {
@@ -23,6 +24,7 @@ export function pointStates(db: Db, input: z.infer<typeof pointStatesSchema>) {
   const { positive, negative } = endingSums(frame.panel, column.q);
 
   const rows = [...used].map((state) => ({
+    state,
     id: frame.states[state]?.id ?? "",
     factors: frame.states[state]?.factors ?? {},
     p: rateAt(frame, state),
@@ -37,5 +39,15 @@ export function pointStates(db: Db, input: z.infer<typeof pointStatesSchema>) {
     contribution: (sums.top[state] ?? 0) / weight,
   }));
   rows.sort((a, b) => b.contribution - a.contribution);
-  return { study: frame.study.name, ...pointAt(slice, input.at), figure, ...pageOf(rows, input) };
+  const page = pageOf(rows, input);
+  return {
+    study: frame.study.name,
+    ...pointAt(slice, input.at),
+    figure,
+    total: page.total,
+    rows: page.rows.map(({ state, ...row }) => ({
+      ...row,
+      pair: partedPair(frame, column.q, state, grid.rule, input.at),
+    })),
+  };
 }
