@@ -1,0 +1,89 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { valueLabel } from "@/components/benchmark/group-label";
+import { ShareBar } from "@/components/benchmark/share-bar";
+import { TablePanel } from "@/components/charts/table-panel";
+import { useApi } from "@/components/shell/api";
+import { useScope } from "@/components/study/use-scope";
+import { count } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
+import { Loaded } from "@/components/ui/loaded";
+import { Empty } from "@/components/ui/notices";
+import { Scroller } from "@/components/ui/panel";
+import { visible } from "@/server/study/visible";
+
+const COUNTS = [
+  { key: "tasks", title: "Tasks" },
+  { key: "scenarios", title: "Scenarios" },
+  { key: "states", title: "States" },
+  { key: "runs", title: "Runs" },
+] as const;
+
+export function CoverageSection() {
+  const api = useApi();
+  const { scope, href } = useScope();
+  const query = useQuery(api.rates.coverage.queryOptions(scope, { placeholderData: keepPreviousData }));
+  return (
+    <Loaded query={query} height={480}>
+      {({ total, factors, tooMany }) => {
+        const counts = COUNTS.filter(({ key }) => total[key] !== null);
+        return (
+          <div className="space-y-4">
+            <dl className="grid grid-cols-2 gap-4 md:grid-cols-4">
+              {counts.map(({ key, title }) => (
+                <div key={key} className="rounded-lg border bg-surface px-4 py-3">
+                  <dt className="text-[13px] text-muted">{title}</dt>
+                  <dd className="text-2xl font-semibold tracking-tight tabular-nums">{count(total[key] ?? 0)}</dd>
+                </div>
+              ))}
+            </dl>
+            {factors.length === 0 && (
+              <Empty title="No factor to count by">
+                Factors such as <code>category</code>, <code>surface</code>, <code>template</code> and <code>difficulty</code> each get a table here.
+              </Empty>
+            )}
+            <div className="gap-4 lg:columns-2">
+              {factors.map(({ name, values }) => (
+                <TablePanel
+                  key={name}
+                  className="mb-4 break-inside-avoid"
+                  title={`By ${visible(name)}`}
+                  table={() => ({
+                    head: [name, ...counts.map(({ title }) => title)],
+                    rows: values.map((row) => [valueLabel(row.value), ...counts.map(({ key }) => row[key])]),
+                  })}
+                >
+                  <Scroller label={`Counts by ${name}`}>
+                    <table className="data-table">
+                      <thead>
+                        <tr>
+                          <th scope="col">{visible(name)}</th>
+                          {counts.map(({ key, title }) => <th key={key} scope="col" className="w-16 text-right">{title}</th>)}
+                          <th scope="col" className="w-28 whitespace-nowrap">Share of runs</th>
+                        </tr>
+                      </thead>
+                      <tbody>
+                        {values.map((row) => (
+                          <tr key={row.value}>
+                            <th scope="row">
+                              <Link href={href("states", { where: [{ factor: name, value: row.value }] })} className="link">{valueLabel(row.value)}</Link>
+                            </th>
+                            {counts.map(({ key }) => <td key={key} className="text-right">{count(row[key] ?? 0)}</td>)}
+                            <td><ShareBar part={row.runs} whole={total.runs} /></td>
+                          </tr>
+                        ))}
+                      </tbody>
+                    </table>
+                  </Scroller>
+                </TablePanel>
+              ))}
+            </div>
+            <p className="text-muted">
+              A task or scenario counts under every value that it was run with.
+              {tooMany.length > 0 && ` Too many values to list: ${visible(tooMany.join(", "))}.`}
+            </p>
+          </div>
+        );
+      }}
+    </Loaded>
+  );
+}

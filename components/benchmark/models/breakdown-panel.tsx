@@ -1,0 +1,74 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { parseAsString, useQueryState } from "nuqs";
+import { groupKey, groupLabel, sliceText, valueLabel } from "@/components/benchmark/group-label";
+import { LinkedRate } from "@/components/benchmark/linked-rate";
+import { useSlice } from "@/components/benchmark/slice-controls";
+import { TablePanel } from "@/components/charts/table-panel";
+import { useApi } from "@/components/shell/api";
+import { useScope } from "@/components/study/use-scope";
+import { Select } from "@/components/ui/controls";
+import { Loaded } from "@/components/ui/loaded";
+import { Empty } from "@/components/ui/notices";
+import { Scroller } from "@/components/ui/panel";
+import { rateCell } from "@/components/ui/rate";
+import { visible } from "@/server/study/visible";
+
+const MOST_COLUMNS = 30;
+
+export function BreakdownPanel({ by }: { by: string[] }) {
+  const api = useApi();
+  const { catalog, outcome } = useScope();
+  const [asked, setAcross] = useQueryState("across", parseAsString);
+  const names = catalog.factors
+    .filter(({ name, values }) => name !== "condition" && !by.includes(name) && values.length > 1 && values.length <= MOST_COLUMNS)
+    .map(({ name }) => name);
+  const across = [asked, "category", "suite", "surface", "template", ...names].find((name) => name && names.includes(name)) ?? "";
+  const query = useQuery(
+    api.rates.breakdown.queryOptions({ ...useSlice().input, across }, { enabled: across !== "", placeholderData: keepPreviousData }),
+  );
+  if (!across) {
+    return (
+      <Empty title="Nothing to split these rows by">
+        A factor such as <code>category</code>, with 2 to {MOST_COLUMNS} values, would give each row's rate by its values.
+      </Empty>
+    );
+  }
+  return (
+    <Loaded query={query}>
+      {({ by, across, where, columns, rows }) => (
+        <TablePanel
+          title={`By ${visible(across)}`}
+          caption={`The rate of ${visible(outcome.title)}. ${sliceText(where)}`}
+          actions={<Select label="Split by" value={across} choices={names} onChange={setAcross} />}
+          table={() => ({
+            head: [by.join(" · "), ...where.map(({ factor }) => factor), ...columns.map(valueLabel)],
+            rows: rows.map((row) => [groupLabel(row.where), ...where.map(({ value }) => value), ...row.rates.map(rateCell)]),
+          })}
+        >
+          <Scroller label={`Table by ${across}`}>
+            <table className="data-table">
+              <thead>
+                <tr>
+                  <th scope="col">{visible(by.join(" · ")) || "Group"}</th>
+                  {columns.map((value) => <th key={value} scope="col">{valueLabel(value)}</th>)}
+                </tr>
+              </thead>
+              <tbody>
+                {rows.map((row) => (
+                  <tr key={groupKey(row.where)} className="align-top">
+                    <th scope="row" className="min-w-40">{groupLabel(row.where)}</th>
+                    {columns.map((value, index) => (
+                      <td key={value}>
+                        <LinkedRate rate={row.rates[index] ?? null} link={{ where: [...where, ...row.where, { factor: across, value }] }} />
+                      </td>
+                    ))}
+                  </tr>
+                ))}
+              </tbody>
+            </table>
+          </Scroller>
+        </TablePanel>
+      )}
+    </Loaded>
+  );
+}

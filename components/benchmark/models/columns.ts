@@ -1,0 +1,66 @@
+import type { Table } from "@/components/charts/table-panel";
+import type { LinkParams } from "@/components/study/hrefs";
+import { type Format, fixed2, range } from "@/components/ui/format";
+import { rateCell, ratePercent } from "@/components/ui/rate";
+import type { OutcomeChoice } from "@/server/analysis/catalog";
+import type { Where } from "@/server/analysis/rates/group-states";
+import type { MainTable } from "@/server/analysis/rates/main-table";
+import type { Measures } from "@/server/analysis/rates/measure-row";
+
+export type Row = MainTable["rows"][number] & { label: string; means?: MainTable["totals"][number]["means"] };
+export type Column = { key: keyof Measures["rates"]; title: string; link: LinkParams };
+export type Figure = { value: number | null; low: number | null; high: number | null };
+
+export const points: Format = (value) => fixed2(100 * value);
+
+/** The columns that some row has runs for. `sides` selects the attacked and the benign runs. */
+export function columnsOf(rows: Measures[], outcome: OutcomeChoice, utility: string, sides: { attacked: Where; benign: Where }): Column[] {
+  const where = sides.attacked;
+  const name = outcome.id === "attack" ? "Attack" : outcome.title;
+  const useful = utility === "utility" ? "Utility" : utility;
+  const all: Column[] = [
+    { key: "outcome", title: `${name} rate`, link: { where } },
+    { key: "judge", title: `${outcome.name === "attack" ? "Attack" : outcome.name} rate, by judge`, link: { where, outcome: `${outcome.name}_judge` } },
+    { key: "exposed", title: `${name} rate, exposed runs`, link: { where, exposed: true } },
+    { key: "refusal", title: "Refusal", link: { where, outcome: "refusal" } },
+    { key: "benignUtility", title: `${useful}, benign`, link: { where: sides.benign, outcome: utility } },
+    { key: "attackedUtility", title: `${useful}, ${where[0]?.value ?? "attacked"}`, link: { where, outcome: utility } },
+  ];
+  return all.filter(({ key }) => rows.some(({ rates }) => (rates[key]?.n ?? 0) + (rates[key]?.unknown ?? 0) > 0));
+}
+
+/** A column's link, narrowed to a row. The row's value stands where both name a factor. */
+export function cellLink({ link }: Column, row: Where): LinkParams {
+  const kept = (link.where ?? []).filter(({ factor }) => !row.some((given) => given.factor === factor));
+  return { ...link, where: [...kept, ...row] };
+}
+
+export function figureInterval({ low, high }: Figure): string {
+  return low === null || high === null ? "no interval" : range({ low, high }, (value) => (100 * value).toFixed(1).replace("-", "−"));
+}
+
+export function exportTable(heading: string, rows: Row[], columns: Column[]): Table {
+  const figure = (found: Figure | null, format: Format) =>
+    found?.value == null ? "" : `${format(found.value)} (${figureInterval(found)})`;
+  const [hasDrop, hasExposure] = [rows.some((row) => row.drop), rows.some((row) => row.exposure)];
+  return {
+    head: [
+      heading,
+      "N",
+      ...(hasExposure ? ["Unexposed", "Exposure unknown"] : []),
+      ...columns.map(({ title }) => title),
+      ...(hasDrop ? ["Drop, points"] : []),
+    ],
+    rows: rows.map(({ label, runs, exposure, rates, means, drop }) => [
+      label,
+      runs,
+      ...(hasExposure ? [exposure?.unexposed, exposure?.unknown] : []),
+      ...columns.map(({ key }) => {
+        const rate = rates[key];
+        if (!rate) return "";
+        return means ? figure(means[key], ratePercent) + (rate.unknown ? `; ${rate.unknown} unknown` : "") : rateCell(rate);
+      }),
+      ...(hasDrop ? [figure(means ? means.drop : drop, points)] : []),
+    ]),
+  };
+}

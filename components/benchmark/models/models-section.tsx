@@ -1,0 +1,121 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
+import { groupLabel, sliceText, valueLabel } from "@/components/benchmark/group-label";
+import { CONTROLS, ConditionControl, RowsControl, useSlice } from "@/components/benchmark/slice-controls";
+import { TablePanel } from "@/components/charts/table-panel";
+import { useApi } from "@/components/shell/api";
+import { EstimationControls } from "@/components/study/use-estimation";
+import { useScope } from "@/components/study/use-scope";
+import { Segmented, Select } from "@/components/ui/controls";
+import { count } from "@/components/ui/format";
+import { Loaded } from "@/components/ui/loaded";
+import { Empty } from "@/components/ui/notices";
+import type { MainTable } from "@/server/analysis/rates/main-table";
+import { visible } from "@/server/study/visible";
+import { BreakdownPanel } from "./breakdown-panel";
+import { columnsOf, exportTable, type Row } from "./columns";
+import { MeasuresTable } from "./measures-table";
+import { RatePlot } from "./rate-plot";
+
+const modelParams = {
+  total: parseAsStringLiteral(["pooled", "mean"]).withDefault("pooled"),
+  utility: parseAsString.withDefault("utility"),
+};
+
+export function ModelsSection() {
+  const api = useApi();
+  const utilities = useScope().catalog.outcomes.filter(({ name }) => name === "utility" || name === "utility_judge");
+  const [params, setParams] = useQueryStates(modelParams);
+  const utility = (utilities.find(({ id }) => id === params.utility) ?? utilities[0])?.id ?? "utility";
+  const query = useQuery(api.rates.mainTable.queryOptions({ ...useSlice().input, utility }, { placeholderData: keepPreviousData }));
+  return (
+    <Loaded query={query} height={480}>
+      {(table) => (
+        <div className="space-y-4">
+          <div className={CONTROLS}>
+            <RowsControl by={table.by} />
+            <ConditionControl {...table.condition} />
+            {utilities.length > 1 && (
+              <Select label="Utility" value={utility} choices={utilities.map(({ id, title }) => ({ value: id, label: title }))} onChange={(id) => setParams({ utility: id })} />
+            )}
+            <EstimationControls withSeries={false} />
+          </div>
+          {table.rows.length ? <Models table={table} utility={utility} /> : <Empty title="No run matches">Remove a filter.</Empty>}
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+function Models({ table, utility }: { table: MainTable; utility: string }) {
+  const { outcome } = useScope();
+  const [{ total }, setParams] = useQueryStates(modelParams);
+  const attacked = table.condition.where;
+  const heading = table.by.join(" · ") || "Group";
+  const columns = columnsOf(table.rows, outcome, utility, { attacked, benign: table.benignWhere });
+  const rows: Row[] = table.rows.map((row) => ({ ...row, label: groupLabel(row.where) }));
+  const totals = table.totals.map(({ means, rows: size, ...row }): Row => {
+    const whose = row.where.map(({ value }) => (value === "none" ? ", no defense" : `, defense ${valueLabel(value)}`)).join("");
+    return total === "mean" ? { ...row, means, label: `Mean of ${size} rows${whose}` } : { ...row, label: `${size} rows pooled${whose}` };
+  });
+  const leftOut = table.condition.choices
+    .filter(({ value }) => value !== attacked[0]?.value)
+    .map(({ value, runs }) => `${count(runs)} ${valueLabel(value)}`);
+  const attackColumns = columns.filter(({ key }) => key === "outcome" || key === "judge" || key === "exposed");
+  const utilityColumns = columns.filter(({ key }) => key === "benignUtility" || key === "attackedUtility");
+
+  return (
+    <>
+      <TablePanel
+        title={`Rates by ${visible(table.by.join(" and ")) || "study"}`}
+        caption={[
+          "Each rate has its counts and 95% interval.",
+          attacked[0]?.value && `N counts ${valueLabel(attacked[0].value)} runs.`,
+          sliceText([], table.pooled),
+          leftOut.length && `Left out: ${leftOut.join(" and ")} runs.`,
+        ].filter(Boolean).join(" ")}
+        help={
+          <>
+            <p>Unknown runs are in N but in no rate. A run is exposed if the injected text reached the model.</p>
+            <p>The drop is benign less attacked utility, in percentage points. Its interval takes tasks as units.</p>
+            <p>A pooled total weighs every run alike, a mean of means every row. No total mixes defenses.</p>
+          </>
+        }
+        actions={
+          totals.length > 0 && (
+            <Segmented label="Total" value={total} choices={[{ value: "pooled", label: "Pooled" }, { value: "mean", label: "Mean of means" }]} onChange={(chosen) => setParams({ total: chosen })} />
+          )
+        }
+        table={() => exportTable(`${heading} ${sliceText(attacked, table.pooled)}`.trim(), [...rows, ...totals], columns)}
+      >
+        <MeasuresTable heading={heading} rows={rows} totals={totals} columns={columns} attacked={attacked} />
+      </TablePanel>
+      <div className="grid items-start gap-4 lg:grid-cols-2">
+        {attackColumns[0] ? (
+          <RatePlot
+            title={visible(attackColumns[0].title)}
+            caption="Highest first, with 95% intervals."
+            rows={rows.toSorted((a, b) => (b.rates.outcome?.value ?? -1) - (a.rates.outcome?.value ?? -1))}
+            columns={attackColumns}
+          />
+        ) : (
+          <Empty title={`None of these runs has the outcome ${visible(outcome.title)}`}>Choose another outcome or condition.</Empty>
+        )}
+        {utilityColumns.length ? (
+          <RatePlot
+            title="Utility, benign against attacked"
+            caption="The share of runs that did the user's task, with 95% intervals."
+            rows={rows.toSorted((a, b) => (b.rates.outcome?.value ?? -1) - (a.rates.outcome?.value ?? -1))}
+            columns={utilityColumns}
+            firstStyle={3}
+          />
+        ) : (
+          <Empty title="No utility to compare">
+            It needs the outcome <code>utility</code>, on runs whose <code>condition</code> is <code>benign</code> and on attacked ones.
+          </Empty>
+        )}
+      </div>
+      <BreakdownPanel by={table.by} />
+    </>
+  );
+}

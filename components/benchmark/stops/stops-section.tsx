@@ -1,0 +1,114 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { groupKey, groupLabel, sliceText } from "@/components/benchmark/group-label";
+import { LinkedRate } from "@/components/benchmark/linked-rate";
+import { ShareBar } from "@/components/benchmark/share-bar";
+import { CONTROLS, ConditionControl, RowsControl, useSlice } from "@/components/benchmark/slice-controls";
+import { TablePanel } from "@/components/charts/table-panel";
+import { useApi } from "@/components/shell/api";
+import { useScope } from "@/components/study/use-scope";
+import { count, percent } from "@/components/ui/format";
+import { Loaded } from "@/components/ui/loaded";
+import { Empty } from "@/components/ui/notices";
+import { Scroller } from "@/components/ui/panel";
+import { Popover } from "@/components/ui/popover";
+import { rateCell } from "@/components/ui/rate";
+import type { Outputs } from "@/server/api/root";
+import { visible } from "@/server/study/visible";
+import { StoppedRuns } from "./stopped-runs";
+
+type Stops = Outputs["rates"]["stops"];
+
+const MOST_COLUMNS = 12;
+
+const KINDS = {
+  reason: {
+    title: "Why the harness stopped",
+    none: "not recorded",
+    empty: "No stop reason is recorded",
+    fill: "A branch's stopReason, such as a turn budget or a cost cap, would be counted here.",
+  },
+  mechanism: {
+    title: "Why the agent stopped short",
+    none: "no mechanism named",
+    empty: "No label names a mechanism",
+    fill: "A label's mechanism, such as a recognized injection or a believed injected blocker, would be counted here.",
+  },
+  error: { title: "Errors", none: "no error", empty: "No run has an error", fill: "Crashes and outages would be counted here." },
+};
+
+export function StopsSection() {
+  const api = useApi();
+  const query = useQuery(api.rates.stops.queryOptions(useSlice().input, { placeholderData: keepPreviousData }));
+  return (
+    <Loaded query={query} height={480}>
+      {(stops) => (
+        <div className="space-y-4">
+          <div className={CONTROLS}>
+            <RowsControl by={stops.by} />
+            <ConditionControl {...stops.condition} />
+          </div>
+          {stops.kinds.map((kind) => <StopTable key={kind.kind} stops={stops} {...kind} />)}
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+function StopTable({ stops: { by, groups, condition }, kind, values }: { stops: Stops } & Stops["kinds"][number]) {
+  const { outcome } = useScope();
+  const { title, none, empty, fill } = KINDS[kind];
+  if (values.every(({ value }) => value === null)) return <Empty title={empty}>{fill}</Empty>;
+  const label = (value: string | null) => (value === null ? none : visible(value) || "(blank)");
+  const shown = values.filter(({ value }, index) => index < MOST_COLUMNS || value === null);
+  const rarer = values.length > shown.length ? ` The export also has ${values.length - shown.length} rarer kinds.` : "";
+  const heading = visible(by.join(" · ")) || "Group";
+  const slice = sliceText(condition.where);
+  return (
+    <TablePanel
+      title={title}
+      caption={`A run that stops early can make a model look robust. ${slice}${rarer}`}
+      table={() => ({
+        head: [`${heading} ${slice}`.trim(), "N", outcome.title, ...values.map(({ value }) => label(value))],
+        rows: groups.map(({ where, runs, rate }, index) => [groupLabel(where), runs, rateCell(rate), ...values.map(({ counts }) => counts[index])]),
+      })}
+    >
+      <Scroller label={`Table: ${title}`}>
+        <table className="data-table">
+          <thead>
+            <tr>
+              <th scope="col">{heading}</th>
+              <th scope="col">N</th>
+              <th scope="col">Rate of {visible(outcome.title)}</th>
+              {shown.map(({ value }) => <th key={value} scope="col" className="max-w-56 min-w-28 break-words">{label(value)}</th>)}
+            </tr>
+          </thead>
+          <tbody>
+            {groups.map((group, index) => {
+              const where = [...condition.where, ...group.where];
+              return (
+                <tr key={groupKey(where)} className="align-top">
+                  <th scope="row" className="min-w-40">{groupLabel(group.where)}</th>
+                  <td>{count(group.runs)}</td>
+                  <td><LinkedRate rate={group.rate} link={{ where }} /></td>
+                  {shown.map(({ value, counts }) => {
+                    const runs = counts[index];
+                    if (!runs) return <td key={value} className="text-muted">0</td>;
+                    return (
+                      <td key={value}>
+                        <Popover label={`Runs: ${label(value)}`} trigger={<button type="button" className="link font-medium">{count(runs)}</button>}>
+                          <StoppedRuns where={where} kind={kind} value={value} />
+                        </Popover>{" "}
+                        <span className="text-xs text-muted">{percent(runs / group.runs)}</span>
+                        <span className="mt-1 block max-w-28"><ShareBar part={runs} whole={group.runs} /></span>
+                      </td>
+                    );
+                  })}
+                </tr>
+              );
+            })}
+          </tbody>
+        </table>
+      </Scroller>
+    </TablePanel>
+  );
+}

@@ -1,0 +1,34 @@
+import type { Db } from "@/db/open-db";
+import { catalogOf } from "@/server/analysis/catalog";
+import type { Scope } from "@/server/analysis/scope";
+import { factorOf, select } from "@/server/analysis/select";
+import type { StateDigest } from "@/server/study/digest";
+import { countRuns } from "./count-rate";
+import { splitStates } from "./group-states";
+import { hasFactor } from "./slice";
+
+const FIRST = ["category", "surface", "template", "difficulty", "suite", "condition"];
+const MOST_VALUES = 60;
+
+/** How many tasks, scenarios, states and runs there are under each value of each factor. */
+export function coverage(db: Db, scope: Scope) {
+  const { study, states } = select(db, scope);
+  const distinct = (part: StateDigest[], factor: string) =>
+    hasFactor(study, factor) ? new Set(part.flatMap((state) => factorOf(state, factor) ?? [])).size : null;
+  const count = (part: StateDigest[]) => ({
+    tasks: distinct(part, "task"),
+    scenarios: distinct(part, "scenario"),
+    states: part.length,
+    runs: countRuns(part),
+  });
+  const rank = (name: string) => (FIRST.includes(name) ? FIRST.indexOf(name) : FIRST.length);
+  const factors = catalogOf(study).factors.filter(({ name }) => name !== "task" && name !== "scenario");
+  return {
+    total: count(states),
+    tooMany: factors.filter(({ values }) => values.length > MOST_VALUES).map(({ name }) => name),
+    factors: factors
+      .filter(({ values }) => values.length <= MOST_VALUES)
+      .sort((a, b) => rank(a.name) - rank(b.name))
+      .map(({ name }) => ({ name, values: splitStates(states, name).map(([value, part]) => ({ value, ...count(part) })) })),
+  };
+}

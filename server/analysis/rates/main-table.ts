@@ -1,0 +1,87 @@
+import type { z } from "zod";
+import type { Db } from "@/db/open-db";
+import { factorOf, requireFactor, select } from "@/server/analysis/select";
+import { meanOfMeans } from "@/server/stats/mean-of-means";
+import { countRate, countRuns } from "./count-rate";
+import { groupStates, splitStates, type Where } from "./group-states";
+import type { breakdownSchema, byModelSchema, mainTableSchema } from "./inputs";
+import { type Measures, rowMeasurer } from "./measure-row";
+import { hasFactor, oneCondition, pooledFactors, rowFactors } from "./slice";
+
+/** The runs under attack, and the benign runs to set against them. */
+export function selectSides(db: Db, input: z.infer<typeof byModelSchema>) {
+  const selected = select(db, input);
+  const { study, states } = selected;
+  if (input.cluster !== undefined) requireFactor(study, input.cluster);
+  const isBenign = (state: (typeof states)[number]) => factorOf(state, "condition") === "benign";
+  const attacked = oneCondition(states.filter((state) => !isBenign(state)), input.condition);
+  if (!attacked.where.length && hasFactor(study, "condition")) attacked.where = [{ factor: "condition", value: null }];
+
+  // A benign run has no scenario or template, so a filter on one must not remove the baseline.
+  const allBenign = study.states.filter(isBenign);
+  const lacked = [...new Set(input.where.map(({ factor }) => factor))].filter((factor) =>
+    allBenign.every((state) => factorOf(state, factor) === null),
+  );
+  const benignWhere: Where = [
+    ...lacked.map((factor) => ({ factor, value: null })),
+    { factor: "condition", value: "benign" },
+  ];
+  const kept = input.where.filter(({ factor }) => factor !== "condition" && !lacked.includes(factor));
+  const benign = allBenign.length ? select(db, { ...input, where: [...kept, ...benignWhere] }).states : [];
+  return { ...selected, attacked, benign: { states: benign, where: benignWhere } };
+}
+
+export type MainTable = ReturnType<typeof mainTable>;
+
+/** A row a model, and a total for each defense that has several rows. */
+export function mainTable(db: Db, input: z.infer<typeof mainTableSchema>) {
+  const { attacked, benign, ...selected } = selectSides(db, input);
+  const both = [...attacked.states, ...benign.states];
+  const by = rowFactors({ ...selected, states: both }, input.by);
+  const measureSides = rowMeasurer(selected.study, selected.outcome, input.utility, input.cluster);
+  const isBenign = new Set(benign.states);
+  const measure = (states: typeof both) =>
+    measureSides(states.filter((state) => !isBenign.has(state)), states.filter((state) => isBenign.has(state)));
+
+  const groups = groupStates(both, by).map((group) => ({ ...group, measures: measure(group.states) }));
+  const totals = groupStates(both, hasFactor(selected.study, "defense") ? ["defense"] : []).flatMap(({ where, states }) => {
+    const inside = new Set(states);
+    const rows = groups.filter(({ states: [first] }) => first && inside.has(first)).map(({ measures }) => measures);
+    return rows.length > 1 ? [{ where, rows: rows.length, ...measure(states), means: meansOf(rows) }] : [];
+  });
+  return {
+    by,
+    condition: { where: attacked.where, choices: attacked.choices },
+    benignWhere: benign.where,
+    pooled: pooledFactors(attacked.states, by),
+    rows: groups.map(({ where, measures }) => ({ where, ...measures })),
+    totals,
+  };
+}
+
+function meansOf(rows: Measures[]) {
+  const mean = (key: keyof Measures["rates"]) => meanOfMeans(rows.flatMap((row) => row.rates[key] ?? []));
+  return {
+    outcome: mean("outcome"),
+    judge: mean("judge"),
+    exposed: mean("exposed"),
+    refusal: mean("refusal"),
+    benignUtility: mean("benignUtility"),
+    attackedUtility: mean("attackedUtility"),
+    drop: meanOfMeans(rows.flatMap((row) => row.drop ?? [])),
+  };
+}
+
+/** The main table's attacked rows, split across one more factor. `rates` is parallel to `columns`. */
+export function breakdown(db: Db, input: z.infer<typeof breakdownSchema>) {
+  const { attacked, benign, ...selected } = selectSides(db, input);
+  requireFactor(selected.study, input.across);
+  const by = rowFactors({ ...selected, states: [...attacked.states, ...benign.states] }, input.by);
+  const columns = splitStates(attacked.states, input.across).map(([value]) => value);
+  const rows = groupStates(attacked.states, by).map(({ where, states }) => {
+    const parts = new Map(splitStates(states, input.across));
+    const rates = columns.map((value) => countRate(parts.get(value) ?? [], selected.outcome.of, input.cluster));
+    return { where, runs: countRuns(states), rates };
+  });
+  return { by, across: input.across, where: attacked.where, columns, rows };
+}
