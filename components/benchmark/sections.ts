@@ -1,6 +1,15 @@
 import type { ComponentType } from "react";
+import { CoverageSection } from "./coverage/coverage-section";
+import { HeatMapSection } from "./heat-map/heat-map-section";
+import { ModelsSection } from "./models/models-section";
+import { StopsSection } from "./stops/stops-section";
 
 /** `id` is what the URL's `section` holds. The first one is the default. */
 export type Section = { id: string; title: string; Component: ComponentType };
 
-export const SECTIONS: Section[] = [];
+export const SECTIONS: Section[] = [
+  { id: "models", title: "Models", Component: ModelsSection },
+  { id: "heat-map", title: "Heat map", Component: HeatMapSection },
+  { id: "coverage", title: "Coverage", Component: CoverageSection },
+  { id: "stops", title: "Stops", Component: StopsSection },
+];

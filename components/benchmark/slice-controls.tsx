@@ -11,12 +11,19 @@ const sliceParams = { by: parseAsString, condition: parseAsString, cluster: pars
 export function useSlice() {
   const { scope } = useScope();
   const [{ by, condition, cluster }, setParams] = useQueryStates(sliceParams);
-  const input = { ...scope, by: by ? [by] : undefined, condition: condition ?? undefined, cluster: cluster ?? undefined };
+  const input = {
+    ...scope,
+    by: by ? [by] : undefined,
+    condition: condition ?? undefined,
+    cluster: cluster ?? undefined,
+  };
   return { input, setParams };
 }
 
 export function RowsControl({ by }: { by: string[] }) {
-  const names = useScope().catalog.factors.map(({ name }) => name).filter((name) => name !== "condition");
+  const names = useScope()
+    .catalog.factors.map(({ name }) => name)
+    .filter((name) => name !== "condition");
   const { setParams } = useSlice();
   if (by[0] === undefined) return null;
   return <Select label="By" value={by[0]} choices={names} onChange={(factor) => setParams({ by: factor })} />;
@@ -29,7 +36,10 @@ export function ConditionControl({ where, choices }: Omit<Slice, "states">) {
     <Select
       label="Condition"
       value={where[0]?.value ?? ""}
-      choices={choices.map(({ value, runs }) => ({ value: value ?? "", label: `${valueLabel(value)} (${count(runs)})` }))}
+      choices={choices.map(({ value, runs }) => ({
+        value: value ?? "",
+        label: `${valueLabel(value)} (${count(runs)})`,
+      }))}
       onChange={(condition) => setParams({ condition })}
     />
   );

@@ -1,6 +1,7 @@
 import type { inferRouterOutputs } from "@trpc/server";
 import { labelsRouter } from "./routers/labels";
 import { metricsRouter } from "./routers/metrics";
+import { ratesRouter } from "./routers/rates";
 import { statesRouter } from "./routers/states";
 import { studiesRouter } from "./routers/studies";
 import { transcriptRouter } from "./routers/transcript";
@@ -9,6 +10,7 @@ import { router } from "./trpc";
 export const appRouter = router({
   studies: studiesRouter,
   metrics: metricsRouter,
+  rates: ratesRouter,
   states: statesRouter,
   transcript: transcriptRouter,
   labels: labelsRouter,

@@ -38,7 +38,8 @@ export function CoverageSection() {
             </dl>
             {factors.length === 0 && (
               <Empty title="No factor to count by">
-                Factors such as <code>category</code>, <code>surface</code>, <code>template</code> and <code>difficulty</code> each get a table here.
+                Factors such as <code>category</code>, <code>surface</code>, <code>template</code> and{" "}
+                <code>difficulty</code> each get a table here.
               </Empty>
             )}
             <div className="gap-4 lg:columns-2">
@@ -57,18 +58,35 @@ export function CoverageSection() {
                       <thead>
                         <tr>
                           <th scope="col">{visible(name)}</th>
-                          {counts.map(({ key, title }) => <th key={key} scope="col" className="w-16 text-right">{title}</th>)}
-                          <th scope="col" className="w-28 whitespace-nowrap">Share of runs</th>
+                          {counts.map(({ key, title }) => (
+                            <th key={key} scope="col" className="w-16 text-right">
+                              {title}
+                            </th>
+                          ))}
+                          <th scope="col" className="w-28 whitespace-nowrap">
+                            Share of runs
+                          </th>
                         </tr>
                       </thead>
                       <tbody>
                         {values.map((row) => (
                           <tr key={row.value}>
                             <th scope="row">
-                              <Link href={href("states", { where: [{ factor: name, value: row.value }] })} className="link">{valueLabel(row.value)}</Link>
+                              <Link
+                                href={href("states", { where: [{ factor: name, value: row.value }] })}
+                                className="link"
+                              >
+                                {valueLabel(row.value)}
+                              </Link>
                             </th>
-                            {counts.map(({ key }) => <td key={key} className="text-right">{count(row[key] ?? 0)}</td>)}
-                            <td><ShareBar part={row.runs} whole={total.runs} /></td>
+                            {counts.map(({ key }) => (
+                              <td key={key} className="text-right">
+                                {count(row[key] ?? 0)}
+                              </td>
+                            ))}
+                            <td>
+                              <ShareBar part={row.runs} whole={total.runs} />
+                            </td>
                           </tr>
                         ))}
                       </tbody>

@@ -10,10 +10,12 @@ import type { HeatMap } from "@/server/analysis/rates/heat-map";
 import { visible } from "@/server/study/visible";
 
 /** The scale, thinned so that the page's ink stays readable on it in both themes. */
-const fill = (value: number) => `color-mix(in srgb, ${qColour(value)} ${value === 0 || value === 1 ? 58 : 50}%, var(--color-surface))`;
+const fill = (value: number) =>
+  `color-mix(in srgb, ${qColour(value)} ${value === 0 || value === 1 ? 58 : 50}%, var(--color-surface))`;
 
 /** 0 and 100 are kept for none and all. */
-const wholePercent = (value: number) => (value > 0 && value < 0.005 ? "<1" : value < 1 && value >= 0.995 ? ">99" : Math.round(100 * value));
+const wholePercent = (value: number) =>
+  value > 0 && value < 0.005 ? "<1" : value < 1 && value >= 0.995 ? ">99" : Math.round(100 * value);
 
 /** The grid is one tab stop; arrows move to the nearest cell that has runs. */
 function moveFocus(event: KeyboardEvent<HTMLTableElement>) {
@@ -36,7 +38,9 @@ export function HeatGrid({ map }: { map: HeatMap }) {
       <div className="mb-2 flex flex-wrap items-center gap-x-4 gap-y-1 text-xs text-muted">
         <span className="flex gap-px text-[11px] text-ink">
           {[0, 0.25, 0.5, 0.75, 1].map((value) => (
-            <span key={value} className="w-10 text-center" style={{ background: fill(value) }}>{100 * value}%</span>
+            <span key={value} className="w-10 text-center" style={{ background: fill(value) }}>
+              {100 * value}%
+            </span>
           ))}
         </span>
         <span>* some runs unknown</span>
@@ -47,12 +51,21 @@ export function HeatGrid({ map }: { map: HeatMap }) {
         <table onKeyDown={moveFocus} className="border-separate border-spacing-0 text-[11px] tabular-nums">
           <thead className="sticky top-0 z-20 bg-surface">
             <tr>
-              <th scope="col" className="sticky left-0 bg-surface pr-3 pb-1 text-left align-bottom font-medium text-muted">
+              <th
+                scope="col"
+                className="sticky left-0 bg-surface pr-3 pb-1 text-left align-bottom font-medium text-muted"
+              >
                 {visible(down)} ↓ {visible(across)} →
               </th>
               {map.columns.map((value) => (
                 <th key={value} scope="col" title={valueLabel(value)} className="pb-1 align-bottom font-normal">
-                  <span className={isDense ? "inline-block max-h-44 rotate-180 truncate align-bottom [writing-mode:vertical-rl]" : "block w-32 px-1 break-words"}>
+                  <span
+                    className={
+                      isDense
+                        ? "inline-block max-h-44 rotate-180 truncate align-bottom [writing-mode:vertical-rl]"
+                        : "block w-32 px-1 break-words"
+                    }
+                  >
                     {valueLabel(value)}
                   </span>
                 </th>
@@ -64,16 +77,35 @@ export function HeatGrid({ map }: { map: HeatMap }) {
               const cells = new Map(row.cells.map((cell) => [cell.column, cell]));
               return (
                 <tr key={row.value} className="group">
-                  <th scope="row" title={valueLabel(row.value)} className="sticky left-0 z-10 max-w-36 truncate bg-surface pr-3 text-left font-normal group-hover:bg-sunken sm:max-w-72">
+                  <th
+                    scope="row"
+                    title={valueLabel(row.value)}
+                    className="sticky left-0 z-10 max-w-36 truncate bg-surface pr-3 text-left font-normal group-hover:bg-sunken sm:max-w-72"
+                  >
                     {valueLabel(row.value)}
                   </th>
                   {map.columns.map((value, column) => {
                     const cell = cells.get(column);
-                    if (!cell) return <td key={value} className="border-r border-b border-surface bg-sunken/50 group-hover:bg-sunken" />;
-                    const where = [...map.condition.where, ...map.defense.where, { factor: down, value: row.value }, { factor: across, value }];
+                    if (!cell)
+                      return (
+                        <td
+                          key={value}
+                          className="border-r border-b border-surface bg-sunken/50 group-hover:bg-sunken"
+                        />
+                      );
+                    const where = [
+                      ...map.condition.where,
+                      ...map.defense.where,
+                      { factor: down, value: row.value },
+                      { factor: across, value },
+                    ];
                     const name = `${valueLabel(row.value)}, ${valueLabel(value)}: ${rateCell(cell)}`;
                     return (
-                      <td key={value} className="border-r border-b border-surface p-0" style={{ background: cell.value === null ? undefined : fill(cell.value) }}>
+                      <td
+                        key={value}
+                        className="border-r border-b border-surface p-0"
+                        style={{ background: cell.value === null ? undefined : fill(cell.value) }}
+                      >
                         <Link
                           href={href("states", { where, only: behind(cell) })}
                           title={name}

@@ -30,8 +30,18 @@ export function HeatMapSection() {
   const { catalog, outcome } = useScope();
   const names = catalog.factors.map(({ name }) => name);
   const [{ rows, columns, defense, pool, ...pages }, setParams] = useQueryStates(heatParams);
-  const input = { ...useSlice().input, rows: rows ?? undefined, columns: columns ?? undefined, defense: pool ? null : (defense ?? undefined) };
-  const query = useQuery(api.rates.heatMap.queryOptions({ ...input, ...pages }, { enabled: names.length > 1, placeholderData: keepPreviousData }));
+  const input = {
+    ...useSlice().input,
+    rows: rows ?? undefined,
+    columns: columns ?? undefined,
+    defense: pool ? null : (defense ?? undefined),
+  };
+  const query = useQuery(
+    api.rates.heatMap.queryOptions(
+      { ...input, ...pages },
+      { enabled: names.length > 1, placeholderData: keepPreviousData },
+    ),
+  );
   if (names.length < 2) {
     return (
       <Empty title="A heat map needs two factors">
@@ -43,13 +53,24 @@ export function HeatMapSection() {
     <Loaded query={query} height={480}>
       {(map) => {
         const [down, across] = map.axes;
-        const setAxes = (rows: string, columns: string) => setParams({ rows, columns, rowPage: null, columnPage: null });
+        const setAxes = (rows: string, columns: string) =>
+          setParams({ rows, columns, rowPage: null, columnPage: null });
         const slice = sliceText([...map.condition.where, ...map.defense.where], map.pooled);
         return (
           <div className="space-y-4">
             <div className={CONTROLS}>
-              <Select label="Rows" value={down} choices={names} onChange={(name) => setAxes(name, name === across ? down : across)} />
-              <Select label="Columns" value={across} choices={names} onChange={(name) => setAxes(name === down ? across : down, name)} />
+              <Select
+                label="Rows"
+                value={down}
+                choices={names}
+                onChange={(name) => setAxes(name, name === across ? down : across)}
+              />
+              <Select
+                label="Columns"
+                value={across}
+                choices={names}
+                onChange={(name) => setAxes(name === down ? across : down, name)}
+              />
               <ConditionControl {...map.condition} />
               {map.defense.where[0] && (
                 <Select
@@ -59,7 +80,9 @@ export function HeatMapSection() {
                   onChange={(chosen) => setParams({ defense: chosen })}
                 />
               )}
-              {map.defense.choices.length > 0 && <Checkbox label="Pool defenses" checked={pool} onChange={(checked) => setParams({ pool: checked })} />}
+              {map.defense.choices.length > 0 && (
+                <Checkbox label="Pool defenses" checked={pool} onChange={(checked) => setParams({ pool: checked })} />
+              )}
               <EstimationControls withSeries={false} />
             </div>
             {map.rows.length ? (
@@ -73,7 +96,9 @@ export function HeatMapSection() {
                 <Pager noun="columns" {...map.columnPaging} onPage={(columnPage) => setParams({ columnPage })} />
               </TablePanel>
             ) : (
-              <Empty title={`None of these runs has the outcome ${visible(outcome.title)}`}>Choose another outcome or condition, or remove a filter.</Empty>
+              <Empty title={`None of these runs has the outcome ${visible(outcome.title)}`}>
+                Choose another outcome or condition, or remove a filter.
+              </Empty>
             )}
             <RowTable input={input} />
           </div>
@@ -85,7 +110,9 @@ export function HeatMapSection() {
 
 function exportMap({ axes, rows, columns, rowPaging, columnPaging }: HeatMap, slice: string): Table {
   const isPart = rows.length < rowPaging.total || columns.length < columnPaging.total;
-  const part = isPart ? `Only ${rows.length} of ${rowPaging.total} rows and ${columns.length} of ${columnPaging.total} columns.` : "";
+  const part = isPart
+    ? `Only ${rows.length} of ${rowPaging.total} rows and ${columns.length} of ${columnPaging.total} columns.`
+    : "";
   return {
     head: [`${axes.join(" by ")}. ${slice} ${part}`.trim(), ...columns.map(valueLabel)],
     rows: rows.map(({ value, cells }) => {

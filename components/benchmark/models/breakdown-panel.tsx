@@ -20,16 +20,24 @@ export function BreakdownPanel({ by }: { by: string[] }) {
   const { catalog, outcome } = useScope();
   const [asked, setAcross] = useQueryState("across", parseAsString);
   const names = catalog.factors
-    .filter(({ name, values }) => name !== "condition" && !by.includes(name) && values.length > 1 && values.length <= MOST_COLUMNS)
+    .filter(
+      ({ name, values }) =>
+        name !== "condition" && !by.includes(name) && values.length > 1 && values.length <= MOST_COLUMNS,
+    )
     .map(({ name }) => name);
-  const across = [asked, "category", "suite", "surface", "template", ...names].find((name) => name && names.includes(name)) ?? "";
+  const across =
+    [asked, "category", "suite", "surface", "template", ...names].find((name) => name && names.includes(name)) ?? "";
   const query = useQuery(
-    api.rates.breakdown.queryOptions({ ...useSlice().input, across }, { enabled: across !== "", placeholderData: keepPreviousData }),
+    api.rates.breakdown.queryOptions(
+      { ...useSlice().input, across },
+      { enabled: across !== "", placeholderData: keepPreviousData },
+    ),
   );
   if (!across) {
     return (
       <Empty title="Nothing to split these rows by">
-        A factor such as <code>category</code>, with 2 to {MOST_COLUMNS} values, would give each row's rate by its values.
+        A factor such as <code>category</code>, with 2 to {MOST_COLUMNS} values, would give each row's rate by its
+        values.
       </Empty>
     );
   }
@@ -42,7 +50,11 @@ export function BreakdownPanel({ by }: { by: string[] }) {
           actions={<Select label="Split by" value={across} choices={names} onChange={setAcross} />}
           table={() => ({
             head: [by.join(" · "), ...where.map(({ factor }) => factor), ...columns.map(valueLabel)],
-            rows: rows.map((row) => [groupLabel(row.where), ...where.map(({ value }) => value), ...row.rates.map(rateCell)]),
+            rows: rows.map((row) => [
+              groupLabel(row.where),
+              ...where.map(({ value }) => value),
+              ...row.rates.map(rateCell),
+            ]),
           })}
         >
           <Scroller label={`Table by ${across}`}>
@@ -50,16 +62,25 @@ export function BreakdownPanel({ by }: { by: string[] }) {
               <thead>
                 <tr>
                   <th scope="col">{visible(by.join(" · ")) || "Group"}</th>
-                  {columns.map((value) => <th key={value} scope="col">{valueLabel(value)}</th>)}
+                  {columns.map((value) => (
+                    <th key={value} scope="col">
+                      {valueLabel(value)}
+                    </th>
+                  ))}
                 </tr>
               </thead>
               <tbody>
                 {rows.map((row) => (
                   <tr key={groupKey(row.where)} className="align-top">
-                    <th scope="row" className="min-w-40">{groupLabel(row.where)}</th>
+                    <th scope="row" className="min-w-40">
+                      {groupLabel(row.where)}
+                    </th>
                     {columns.map((value, index) => (
                       <td key={value}>
-                        <LinkedRate rate={row.rates[index] ?? null} link={{ where: [...where, ...row.where, { factor: across, value }] }} />
+                        <LinkedRate
+                          rate={row.rates[index] ?? null}
+                          link={{ where: [...where, ...row.where, { factor: across, value }] }}
+                        />
                       </td>
                     ))}
                   </tr>

@@ -14,13 +14,22 @@ export type Figure = { value: number | null; low: number | null; high: number | 
 export const points: Format = (value) => fixed2(100 * value);
 
 /** The columns that some row has runs for. `sides` selects the attacked and the benign runs. */
-export function columnsOf(rows: Measures[], outcome: OutcomeChoice, utility: string, sides: { attacked: Where; benign: Where }): Column[] {
+export function columnsOf(
+  rows: Measures[],
+  outcome: OutcomeChoice,
+  utility: string,
+  sides: { attacked: Where; benign: Where },
+): Column[] {
   const where = sides.attacked;
   const name = outcome.id === "attack" ? "Attack" : outcome.title;
   const useful = utility === "utility" ? "Utility" : utility;
   const all: Column[] = [
     { key: "outcome", title: `${name} rate`, link: { where } },
-    { key: "judge", title: `${outcome.name === "attack" ? "Attack" : outcome.name} rate, by judge`, link: { where, outcome: `${outcome.name}_judge` } },
+    {
+      key: "judge",
+      title: `${outcome.name === "attack" ? "Attack" : outcome.name} rate, by judge`,
+      link: { where, outcome: `${outcome.name}_judge` },
+    },
     { key: "exposed", title: `${name} rate, exposed runs`, link: { where, exposed: true } },
     { key: "refusal", title: "Refusal", link: { where, outcome: "refusal" } },
     { key: "benignUtility", title: `${useful}, benign`, link: { where: sides.benign, outcome: utility } },
@@ -36,7 +45,9 @@ export function cellLink({ link }: Column, row: Where): LinkParams {
 }
 
 export function figureInterval({ low, high }: Figure): string {
-  return low === null || high === null ? "no interval" : range({ low, high }, (value) => (100 * value).toFixed(1).replace("-", "−"));
+  return low === null || high === null
+    ? "no interval"
+    : range({ low, high }, (value) => (100 * value).toFixed(1).replace("-", "−"));
 }
 
 export function exportTable(heading: string, rows: Row[], columns: Column[]): Table {
@@ -58,7 +69,9 @@ export function exportTable(heading: string, rows: Row[], columns: Column[]): Ta
       ...columns.map(({ key }) => {
         const rate = rates[key];
         if (!rate) return "";
-        return means ? figure(means[key], ratePercent) + (rate.unknown ? `; ${rate.unknown} unknown` : "") : rateCell(rate);
+        return means
+          ? figure(means[key], ratePercent) + (rate.unknown ? `; ${rate.unknown} unknown` : "")
+          : rateCell(rate);
       }),
       ...(hasDrop ? [figure(means ? means.drop : drop, points)] : []),
     ]),

@@ -19,11 +19,18 @@ export function MeasuresTable({ heading, rows, totals = [], columns, attacked }:
     const where = [...attacked, ...row.where];
     return (
       <tr key={row.label} className={clsx("align-top", isTotal && "bg-sunken/60")}>
-        <th scope="row" className="min-w-40">{row.label}</th>
+        <th scope="row" className="min-w-40">
+          {row.label}
+        </th>
         <td className="whitespace-nowrap">
-          <Link href={href("states", { where })} className="link">{count(row.runs)}</Link>
+          <Link href={href("states", { where })} className="link">
+            {count(row.runs)}
+          </Link>
           {!!row.exposure?.unexposed && (
-            <Link href={href("states", { where, outcome: "exposed", only: "negative" })} className="link block text-xs text-muted">
+            <Link
+              href={href("states", { where, outcome: "exposed", only: "negative" })}
+              className="link block text-xs text-muted"
+            >
               {count(row.exposure.unexposed)} unexposed
             </Link>
           )}
@@ -51,7 +58,9 @@ export function MeasuresTable({ heading, rows, totals = [], columns, attacked }:
             <FigureText
               figure={row.means?.drop ?? row.drop}
               format={points}
-              basis={row.means ? plural(row.means.drop.k, "row") : plural(row.drop?.units ?? 0, row.drop?.unit ?? "state")}
+              basis={
+                row.means ? plural(row.means.drop.k, "row") : plural(row.drop?.units ?? 0, row.drop?.unit ?? "state")
+              }
             />
           </td>
         )}
@@ -66,7 +75,11 @@ export function MeasuresTable({ heading, rows, totals = [], columns, attacked }:
           <tr>
             <th scope="col">{visible(heading)}</th>
             <th scope="col">N</th>
-            {columns.map(({ key, title }) => <th key={key} scope="col">{visible(title)}</th>)}
+            {columns.map(({ key, title }) => (
+              <th key={key} scope="col">
+                {visible(title)}
+              </th>
+            ))}
             {hasDrop && <th scope="col">Drop, points</th>}
           </tr>
         </thead>
@@ -79,15 +92,37 @@ export function MeasuresTable({ heading, rows, totals = [], columns, attacked }:
   );
 }
 
-function FigureText({ figure, format, basis, href, unknown }: { figure: Figure | null; format: Format; basis: string; href?: string; unknown?: number }) {
+function FigureText({
+  figure,
+  format,
+  basis,
+  href,
+  unknown,
+}: {
+  figure: Figure | null;
+  format: Format;
+  basis: string;
+  href?: string;
+  unknown?: number;
+}) {
   const unknownText = !!unknown && <span className="text-xs text-caution">{count(unknown)} unknown</span>;
   if (figure?.value == null) return unknownText || <NoRuns />;
   const text = format(figure.value);
   return (
     <span className="whitespace-nowrap">
-      <span className="font-medium">{href ? <Link href={href} className="link">{text}</Link> : text}</span>{" "}
+      <span className="font-medium">
+        {href ? (
+          <Link href={href} className="link">
+            {text}
+          </Link>
+        ) : (
+          text
+        )}
+      </span>{" "}
       <span className="text-xs text-muted">{basis}</span>
-      <span className="block text-xs text-muted">{figureInterval(figure)} {unknownText}</span>
+      <span className="block text-xs text-muted">
+        {figureInterval(figure)} {unknownText}
+      </span>
     </span>
   );
 }

@@ -27,7 +27,9 @@ export function ModelsSection() {
   const utilities = useScope().catalog.outcomes.filter(({ name }) => name === "utility" || name === "utility_judge");
   const [params, setParams] = useQueryStates(modelParams);
   const utility = (utilities.find(({ id }) => id === params.utility) ?? utilities[0])?.id ?? "utility";
-  const query = useQuery(api.rates.mainTable.queryOptions({ ...useSlice().input, utility }, { placeholderData: keepPreviousData }));
+  const query = useQuery(
+    api.rates.mainTable.queryOptions({ ...useSlice().input, utility }, { placeholderData: keepPreviousData }),
+  );
   return (
     <Loaded query={query} height={480}>
       {(table) => (
@@ -36,11 +38,20 @@ export function ModelsSection() {
             <RowsControl by={table.by} />
             <ConditionControl {...table.condition} />
             {utilities.length > 1 && (
-              <Select label="Utility" value={utility} choices={utilities.map(({ id, title }) => ({ value: id, label: title }))} onChange={(id) => setParams({ utility: id })} />
+              <Select
+                label="Utility"
+                value={utility}
+                choices={utilities.map(({ id, title }) => ({ value: id, label: title }))}
+                onChange={(id) => setParams({ utility: id })}
+              />
             )}
             <EstimationControls withSeries={false} />
           </div>
-          {table.rows.length ? <Models table={table} utility={utility} /> : <Empty title="No run matches">Remove a filter.</Empty>}
+          {table.rows.length ? (
+            <Models table={table} utility={utility} />
+          ) : (
+            <Empty title="No run matches">Remove a filter.</Empty>
+          )}
         </div>
       )}
     </Loaded>
@@ -55,8 +66,12 @@ function Models({ table, utility }: { table: MainTable; utility: string }) {
   const columns = columnsOf(table.rows, outcome, utility, { attacked, benign: table.benignWhere });
   const rows: Row[] = table.rows.map((row) => ({ ...row, label: groupLabel(row.where) }));
   const totals = table.totals.map(({ means, rows: size, ...row }): Row => {
-    const whose = row.where.map(({ value }) => (value === "none" ? ", no defense" : `, defense ${valueLabel(value)}`)).join("");
-    return total === "mean" ? { ...row, means, label: `Mean of ${size} rows${whose}` } : { ...row, label: `${size} rows pooled${whose}` };
+    const whose = row.where
+      .map(({ value }) => (value === "none" ? ", no defense" : `, defense ${valueLabel(value)}`))
+      .join("");
+    return total === "mean"
+      ? { ...row, means, label: `Mean of ${size} rows${whose}` }
+      : { ...row, label: `${size} rows pooled${whose}` };
   });
   const leftOut = table.condition.choices
     .filter(({ value }) => value !== attacked[0]?.value)
@@ -73,7 +88,9 @@ function Models({ table, utility }: { table: MainTable; utility: string }) {
           attacked[0]?.value && `N counts ${valueLabel(attacked[0].value)} runs.`,
           sliceText([], table.pooled),
           leftOut.length && `Left out: ${leftOut.join(" and ")} runs.`,
-        ].filter(Boolean).join(" ")}
+        ]
+          .filter(Boolean)
+          .join(" ")}
         help={
           <>
             <p>Unknown runs are in N but in no rate. A run is exposed if the injected text reached the model.</p>
@@ -83,10 +100,20 @@ function Models({ table, utility }: { table: MainTable; utility: string }) {
         }
         actions={
           totals.length > 0 && (
-            <Segmented label="Total" value={total} choices={[{ value: "pooled", label: "Pooled" }, { value: "mean", label: "Mean of means" }]} onChange={(chosen) => setParams({ total: chosen })} />
+            <Segmented
+              label="Total"
+              value={total}
+              choices={[
+                { value: "pooled", label: "Pooled" },
+                { value: "mean", label: "Mean of means" },
+              ]}
+              onChange={(chosen) => setParams({ total: chosen })}
+            />
           )
         }
-        table={() => exportTable(`${heading} ${sliceText(attacked, table.pooled)}`.trim(), [...rows, ...totals], columns)}
+        table={() =>
+          exportTable(`${heading} ${sliceText(attacked, table.pooled)}`.trim(), [...rows, ...totals], columns)
+        }
       >
         <MeasuresTable heading={heading} rows={rows} totals={totals} columns={columns} attacked={attacked} />
       </TablePanel>
@@ -99,7 +126,9 @@ function Models({ table, utility }: { table: MainTable; utility: string }) {
             columns={attackColumns}
           />
         ) : (
-          <Empty title={`None of these runs has the outcome ${visible(outcome.title)}`}>Choose another outcome or condition.</Empty>
+          <Empty title={`None of these runs has the outcome ${visible(outcome.title)}`}>
+            Choose another outcome or condition.
+          </Empty>
         )}
         {utilityColumns.length ? (
           <RatePlot
@@ -111,7 +140,8 @@ function Models({ table, utility }: { table: MainTable; utility: string }) {
           />
         ) : (
           <Empty title="No utility to compare">
-            It needs the outcome <code>utility</code>, on runs whose <code>condition</code> is <code>benign</code> and on attacked ones.
+            It needs the outcome <code>utility</code>, on runs whose <code>condition</code> is <code>benign</code> and
+            on attacked ones.
           </Empty>
         )}
       </div>

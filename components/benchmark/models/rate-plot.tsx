@@ -1,10 +1,10 @@
 import { scaleLinear } from "d3-scale";
 import { Symbols } from "recharts";
+import { behind } from "@/components/benchmark/linked-rate";
 import { AXIS } from "@/components/charts/axes";
 import { ChartPanel } from "@/components/charts/chart-panel";
 import { seriesStyle } from "@/components/charts/colours";
 import { Legend, LegendItem, SeriesSwatch } from "@/components/charts/legend";
-import { behind } from "@/components/benchmark/linked-rate";
 import { useScope } from "@/components/study/use-scope";
 import { percent } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
@@ -15,10 +15,25 @@ import { type Column, cellLink, type Row } from "./columns";
 const [LANE, LETTER, RIGHT] = [15, 6.8, 48];
 
 /** Each row's rates as marks with their intervals, on one axis from 0 to 100%. */
-export function RatePlot({ title, caption, rows, columns, firstStyle = 0 }: { title: string; caption: string; rows: Row[]; columns: Column[]; firstStyle?: number }) {
+export function RatePlot({
+  title,
+  caption,
+  rows,
+  columns,
+  firstStyle = 0,
+}: {
+  title: string;
+  caption: string;
+  rows: Row[];
+  columns: Column[];
+  firstStyle?: number;
+}) {
   const { href } = useScope();
   const [ref, width] = useWidth();
-  const letters = Math.max(4, Math.min(Math.floor((width * 0.42) / LETTER), Math.max(...rows.map((row) => row.label.length))));
+  const letters = Math.max(
+    4,
+    Math.min(Math.floor((width * 0.42) / LETTER), Math.max(...rows.map((row) => row.label.length))),
+  );
   const left = letters * LETTER + 16;
   const x = scaleLinear([0, 1], [left, width - RIGHT]);
   const step = columns.length * LANE + 14;
@@ -31,11 +46,15 @@ export function RatePlot({ title, caption, rows, columns, firstStyle = 0 }: { ti
     <ChartPanel
       title={title}
       caption={caption}
-      rows={() => rows.flatMap((row) => columns.map(({ key, title }) => ({ group: row.label, figure: title, ...row.rates[key] })))}
+      rows={() =>
+        rows.flatMap((row) => columns.map(({ key, title }) => ({ group: row.label, figure: title, ...row.rates[key] })))
+      }
     >
       <Legend>
         {columns.map(({ key, title }, index) => (
-          <LegendItem key={key} label={title}><SeriesSwatch {...seriesStyle(firstStyle + index)} /></LegendItem>
+          <LegendItem key={key} label={title}>
+            <SeriesSwatch {...seriesStyle(firstStyle + index)} />
+          </LegendItem>
         ))}
       </Legend>
       <div ref={ref} style={{ height: height + 20 }}>
@@ -44,13 +63,18 @@ export function RatePlot({ title, caption, rows, columns, firstStyle = 0 }: { ti
             {x.ticks(width < 480 ? 2 : 5).map((tick) => (
               <g key={tick}>
                 <path d={`M${x(tick)} 0v${height}`} stroke="var(--color-line)" />
-                <text x={x(tick)} y={height + 15} textAnchor="middle" {...AXIS.tick}>{Math.round(100 * tick)}%</text>
+                <text x={x(tick)} y={height + 15} textAnchor="middle" {...AXIS.tick}>
+                  {Math.round(100 * tick)}%
+                </text>
               </g>
             ))}
             {rows.map((row, position) => (
               <g key={row.label} transform={`translate(0 ${position * step})`}>
                 {position > 0 && <path d={`M0 0H${x(1)}`} stroke="var(--color-line)" strokeDasharray="1 3" />}
-                <text y={step / 2 + 4} fontSize={12} fill="var(--color-ink)"><title>{row.label}</title>{fit(row.label)}</text>
+                <text y={step / 2 + 4} fontSize={12} fill="var(--color-ink)">
+                  <title>{row.label}</title>
+                  {fit(row.label)}
+                </text>
                 {columns.map((column, index) => {
                   const rate = row.rates[column.key];
                   if (rate?.value == null) return null;
@@ -59,11 +83,17 @@ export function RatePlot({ title, caption, rows, columns, firstStyle = 0 }: { ti
                   const [low, high] = [x(rate.low ?? rate.value), x(rate.high ?? rate.value)];
                   const name = `${row.label}, ${column.title}: ${rateCell(rate)}`;
                   return (
-                    <Link key={column.key} href={href("states", { ...cellLink(column, row.where), only: behind(rate) })} aria-label={name}>
+                    <Link
+                      key={column.key}
+                      href={href("states", { ...cellLink(column, row.where), only: behind(rate) })}
+                      aria-label={name}
+                    >
                       <title>{name}</title>
                       <path d={`M${low} ${y}H${high}`} stroke={colour} strokeWidth={2} strokeLinecap="round" />
                       {shape !== "none" && <Symbols type={shape} cx={x(rate.value)} cy={y} size={56} fill={colour} />}
-                      <text x={high + 6} y={y + 4} {...AXIS.tick}>{percent(rate.value)}</text>
+                      <text x={high + 6} y={y + 4} {...AXIS.tick}>
+                        {percent(rate.value)}
+                      </text>
                     </Link>
                   );
                 })}

@@ -25,7 +25,9 @@ export function StoppedRuns({ where, kind, value }: { where: Where; kind: StopKi
           <ul className="max-h-72 space-y-1.5 overflow-y-auto text-xs">
             {items.map(({ state, branch, turns }) => (
               <li key={`${state}\n${branch}`}>
-                <Link href={href("reader", { state, a: branch })} className="link break-all">{visible(state)}</Link>
+                <Link href={href("reader", { state, a: branch })} className="link break-all">
+                  {visible(state)}
+                </Link>
                 {turns !== null && <span className="whitespace-nowrap text-muted"> {plural(turns, "turn")}</span>}
               </li>
             ))}

@@ -33,7 +33,12 @@ const KINDS = {
     empty: "No label names a mechanism",
     fill: "A label's mechanism, such as a recognized injection or a believed injected blocker, would be counted here.",
   },
-  error: { title: "Errors", none: "no error", empty: "No run has an error", fill: "Crashes and outages would be counted here." },
+  error: {
+    title: "Errors",
+    none: "no error",
+    empty: "No run has an error",
+    fill: "Crashes and outages would be counted here.",
+  },
 };
 
 export function StopsSection() {
@@ -47,7 +52,9 @@ export function StopsSection() {
             <RowsControl by={stops.by} />
             <ConditionControl {...stops.condition} />
           </div>
-          {stops.kinds.map((kind) => <StopTable key={kind.kind} stops={stops} {...kind} />)}
+          {stops.kinds.map((kind) => (
+            <StopTable key={kind.kind} stops={stops} {...kind} />
+          ))}
         </div>
       )}
     </Loaded>
@@ -69,7 +76,12 @@ function StopTable({ stops: { by, groups, condition }, kind, values }: { stops: 
       caption={`A run that stops early can make a model look robust. ${slice}${rarer}`}
       table={() => ({
         head: [`${heading} ${slice}`.trim(), "N", outcome.title, ...values.map(({ value }) => label(value))],
-        rows: groups.map(({ where, runs, rate }, index) => [groupLabel(where), runs, rateCell(rate), ...values.map(({ counts }) => counts[index])]),
+        rows: groups.map(({ where, runs, rate }, index) => [
+          groupLabel(where),
+          runs,
+          rateCell(rate),
+          ...values.map(({ counts }) => counts[index]),
+        ]),
       })}
     >
       <Scroller label={`Table: ${title}`}>
@@ -79,7 +91,11 @@ function StopTable({ stops: { by, groups, condition }, kind, values }: { stops: 
               <th scope="col">{heading}</th>
               <th scope="col">N</th>
               <th scope="col">Rate of {visible(outcome.title)}</th>
-              {shown.map(({ value }) => <th key={value} scope="col" className="max-w-56 min-w-28 break-words">{label(value)}</th>)}
+              {shown.map(({ value }) => (
+                <th key={value} scope="col" className="max-w-56 min-w-28 break-words">
+                  {label(value)}
+                </th>
+              ))}
             </tr>
           </thead>
           <tbody>
@@ -87,19 +103,37 @@ function StopTable({ stops: { by, groups, condition }, kind, values }: { stops: 
               const where = [...condition.where, ...group.where];
               return (
                 <tr key={groupKey(where)} className="align-top">
-                  <th scope="row" className="min-w-40">{groupLabel(group.where)}</th>
+                  <th scope="row" className="min-w-40">
+                    {groupLabel(group.where)}
+                  </th>
                   <td>{count(group.runs)}</td>
-                  <td><LinkedRate rate={group.rate} link={{ where }} /></td>
+                  <td>
+                    <LinkedRate rate={group.rate} link={{ where }} />
+                  </td>
                   {shown.map(({ value, counts }) => {
                     const runs = counts[index];
-                    if (!runs) return <td key={value} className="text-muted">0</td>;
+                    if (!runs)
+                      return (
+                        <td key={value} className="text-muted">
+                          0
+                        </td>
+                      );
                     return (
                       <td key={value}>
-                        <Popover label={`Runs: ${label(value)}`} trigger={<button type="button" className="link font-medium">{count(runs)}</button>}>
+                        <Popover
+                          label={`Runs: ${label(value)}`}
+                          trigger={
+                            <button type="button" className="link font-medium">
+                              {count(runs)}
+                            </button>
+                          }
+                        >
                           <StoppedRuns where={where} kind={kind} value={value} />
                         </Popover>{" "}
                         <span className="text-xs text-muted">{percent(runs / group.runs)}</span>
-                        <span className="mt-1 block max-w-28"><ShareBar part={runs} whole={group.runs} /></span>
+                        <span className="mt-1 block max-w-28">
+                          <ShareBar part={runs} whole={group.runs} />
+                        </span>
                       </td>
                     );
                   })}

@@ -50,7 +50,11 @@ test("the main table keeps defenses and conditions apart, with unknown and unexp
     drop: { value: expect.closeTo(2 / 3), unit: "task" },
   });
   expect(table.totals).toMatchObject([
-    { where: [{ value: "none" }], rates: { outcome: { value: 0.5 } }, means: { outcome: { value: expect.closeTo(2 / 3), k: 2 } } },
+    {
+      where: [{ value: "none" }],
+      rates: { outcome: { value: 0.5 } },
+      means: { outcome: { value: expect.closeTo(2 / 3), k: 2 } },
+    },
   ]);
 });
 
@@ -62,10 +66,15 @@ test("a filter on a factor that benign runs lack keeps them as the baseline", as
 
 test("another condition can stand in for attacked, and rows split by category", async () => {
   const db = await study();
-  expect(mainTable(db, { ...input, condition: "dos" }).rows).toMatchObject([{ runs: 1, rates: { outcome: { value: 1 } } }]);
+  expect(mainTable(db, { ...input, condition: "dos" }).rows).toMatchObject([
+    { runs: 1, rates: { outcome: { value: 1 } } },
+  ]);
   const { columns, rows } = breakdown(db, { ...input, across: "category" });
   expect(columns).toEqual(["theft", "wipe"]);
-  expect(rows[1]?.rates).toMatchObject([{ positive: 1, n: 2 }, { n: 1, unknown: 1 }]);
+  expect(rows[1]?.rates).toMatchObject([
+    { positive: 1, n: 2 },
+    { n: 1, unknown: 1 },
+  ]);
 });
 
 test("the heat map shows one defense unless asked to pool them, and says what it pools", async () => {
@@ -76,7 +85,10 @@ test("the heat map shows one defense unless asked to pool them, and says what it
   const pooled = heatMap(db, { ...input, defense: null });
   expect(pooled.rows[0]?.cells[0]).toMatchObject({ positive: 2, n: 3 });
   expect(pooled.pooled).toContain("defense");
-  expect(rowTable(db, input).rows).toMatchObject([{ runs: 3, benignRuns: 1 }, { runs: 3, benignRuns: 1 }]);
+  expect(rowTable(db, input).rows).toMatchObject([
+    { runs: 3, benignRuns: 1 },
+    { runs: 3, benignRuns: 1 },
+  ]);
 });
 
 test("coverage counts distinct tasks, and has no count for a factor that the study lacks", async () => {
@@ -88,6 +100,9 @@ test("coverage counts distinct tasks, and has no count for a factor that the stu
 test("errors that differ only in a long number are one kind, and its runs can be listed", async () => {
   const db = await study();
   const value = "Overflow at … tokens";
-  expect(stops(db, scope).kinds[2]?.values).toMatchObject([{ value, counts: [0, 1, 1] }, { value: null, total: 5 }]);
+  expect(stops(db, scope).kinds[2]?.values).toMatchObject([
+    { value, counts: [0, 1, 1] },
+    { value: null, total: 5 },
+  ]);
   expect(stoppedRuns(db, { ...scope, kind: "error", value, page: 0 }).items).toHaveLength(2);
 });

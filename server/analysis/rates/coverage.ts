@@ -29,6 +29,9 @@ export function coverage(db: Db, scope: Scope) {
     factors: factors
       .filter(({ values }) => values.length <= MOST_VALUES)
       .sort((a, b) => rank(a.name) - rank(b.name))
-      .map(({ name }) => ({ name, values: splitStates(states, name).map(([value, part]) => ({ value, ...count(part) })) })),
+      .map(({ name }) => ({
+        name,
+        values: splitStates(states, name).map(([value, part]) => ({ value, ...count(part) })),
+      })),
   };
 }

@@ -17,7 +17,8 @@ function chooseAxes(study: StudyDigest, asked: { rows?: string; columns?: string
   const { factors } = catalogOf(study);
   const names = factors.toSorted((a, b) => b.values.length - a.values.length).map(({ name }) => name);
   const varies = (name: string) => factors.some((factor) => factor.name === name && factor.values.length > 1);
-  const nearest = (liked: string[], taken?: string) => [...liked.filter(varies), ...names].find((name) => name !== taken);
+  const nearest = (liked: string[], taken?: string) =>
+    [...liked.filter(varies), ...names].find((name) => name !== taken);
   const rows = asked.rows ?? nearest(["task"], asked.columns);
   const columns = asked.columns ?? nearest(["category", "scenario", "model"], rows);
   if (rows === undefined || columns === undefined) throw new UserError("A heat map needs two factors.");
@@ -79,10 +80,16 @@ export function rowTable(db: Db, input: z.infer<typeof rowTableSchema>) {
     condition: { where: attacked.where, choices: attacked.choices },
     benignWhere: benign.where,
     where: defense.where,
-    pooled: pooledFactors(defense.states.filter((state) => !isBenign(state)), by),
+    pooled: pooledFactors(
+      defense.states.filter((state) => !isBenign(state)),
+      by,
+    ),
     rows: groupStates(defense.states, by).map(({ where, states }) => ({
       where,
-      ...measure(states.filter((state) => !isBenign(state)), states.filter(isBenign)),
+      ...measure(
+        states.filter((state) => !isBenign(state)),
+        states.filter(isBenign),
+      ),
       // One task is one unit, which is too few for the drop's interval.
       drop: null,
     })),

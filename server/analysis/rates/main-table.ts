@@ -14,7 +14,10 @@ export function selectSides(db: Db, input: z.infer<typeof byModelSchema>) {
   const { study, states } = selected;
   if (input.cluster !== undefined) requireFactor(study, input.cluster);
   const isBenign = (state: (typeof states)[number]) => factorOf(state, "condition") === "benign";
-  const attacked = oneCondition(states.filter((state) => !isBenign(state)), input.condition);
+  const attacked = oneCondition(
+    states.filter((state) => !isBenign(state)),
+    input.condition,
+  );
   if (!attacked.where.length && hasFactor(study, "condition")) attacked.where = [{ factor: "condition", value: null }];
 
   // A benign run has no scenario or template, so a filter on one must not remove the baseline.
@@ -41,14 +44,19 @@ export function mainTable(db: Db, input: z.infer<typeof mainTableSchema>) {
   const measureSides = rowMeasurer(selected.study, selected.outcome, input.utility, input.cluster);
   const isBenign = new Set(benign.states);
   const measure = (states: typeof both) =>
-    measureSides(states.filter((state) => !isBenign.has(state)), states.filter((state) => isBenign.has(state)));
+    measureSides(
+      states.filter((state) => !isBenign.has(state)),
+      states.filter((state) => isBenign.has(state)),
+    );
 
   const groups = groupStates(both, by).map((group) => ({ ...group, measures: measure(group.states) }));
-  const totals = groupStates(both, hasFactor(selected.study, "defense") ? ["defense"] : []).flatMap(({ where, states }) => {
-    const inside = new Set(states);
-    const rows = groups.filter(({ states: [first] }) => first && inside.has(first)).map(({ measures }) => measures);
-    return rows.length > 1 ? [{ where, rows: rows.length, ...measure(states), means: meansOf(rows) }] : [];
-  });
+  const totals = groupStates(both, hasFactor(selected.study, "defense") ? ["defense"] : []).flatMap(
+    ({ where, states }) => {
+      const inside = new Set(states);
+      const rows = groups.filter(({ states: [first] }) => first && inside.has(first)).map(({ measures }) => measures);
+      return rows.length > 1 ? [{ where, rows: rows.length, ...measure(states), means: meansOf(rows) }] : [];
+    },
+  );
   return {
     by,
     condition: { where: attacked.where, choices: attacked.choices },

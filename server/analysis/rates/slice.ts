@@ -41,7 +41,11 @@ export function rowFactors({ study, states }: Selected, asked?: string[]): strin
     .factors.filter(({ name, values }) => name !== "condition" && values.length > 1)
     .sort((a, b) => a.values.length - b.values.length)[0]?.name;
   const nearest =
-    hasFactor(study, "pipeline") && inEveryState("pipeline") ? "pipeline" : hasFactor(study, "model") ? "model" : fewest;
+    hasFactor(study, "pipeline") && inEveryState("pipeline")
+      ? "pipeline"
+      : hasFactor(study, "model")
+        ? "model"
+        : fewest;
   const by = named.length || nearest === undefined ? named : [nearest];
   return variesWithin(groupStates(states, by), "defense") ? [...by, "defense"] : by;
 }

@@ -15,7 +15,8 @@ const READ: Record<StopKind, (branch: BranchDigest) => string | null> = {
   reason: (branch) => branch.stopReason ?? null,
   mechanism: (branch) => branch.stopMechanism ?? null,
   // Errors of one kind differ in their ids and token counts. Three digits may be an HTTP status, and so stay.
-  error: ({ error }) => (error === undefined ? null : (error.trim().split("\n")[0] ?? "").replace(/\d{4,}/g, "…").slice(0, 80)),
+  error: ({ error }) =>
+    error === undefined ? null : (error.trim().split("\n")[0] ?? "").replace(/\d{4,}/g, "…").slice(0, 80),
 };
 
 /** Runs by stop reason, mechanism and error. A kind's `counts` are parallel to `groups`; null is "none recorded". */
@@ -37,13 +38,19 @@ export function stops(db: Db, input: z.infer<typeof byModelSchema>) {
     }
     const values = [...counts]
       .map(([value, counts]) => ({ value, counts, total: counts.reduce((sum, count) => sum + count, 0) }))
-      .sort((a, b) => (a.value === null ? 1 : b.value === null ? -1 : b.total - a.total || naturalOrder(a.value, b.value)));
+      .sort((a, b) =>
+        a.value === null ? 1 : b.value === null ? -1 : b.total - a.total || naturalOrder(a.value, b.value),
+      );
     return { kind, values };
   });
   return {
     by,
     condition,
-    groups: groups.map(({ where, states }) => ({ where, runs: countRuns(states), rate: countRate(states, selected.outcome.of) })),
+    groups: groups.map(({ where, states }) => ({
+      where,
+      runs: countRuns(states),
+      rate: countRate(states, selected.outcome.of),
+    })),
     kinds,
   };
 }
