@@ -1,5 +1,8 @@
 import type { Outcomes } from "@/server/study/records";
 
+/** A source may give part credit. */
+export type SourceOutcomes = Record<string, boolean | number | null>;
+
 type Tally = { positive: number; n: number };
 type Pair = { ours: Tally; theirs: Tally };
 
@@ -17,7 +20,7 @@ export class SourceFigures {
   ) {}
 
   /** A run that is met twice counts once, as it is stored once. */
-  add(run: { state: string; branch: string }, group: string, ours: Outcomes, theirs: Outcomes): void {
+  add(run: { state: string; branch: string }, group: string, ours: Outcomes, theirs: SourceOutcomes): void {
     const key = JSON.stringify([run.state, run.branch]);
     if (this.seen.has(key)) return;
     this.seen.add(key);
@@ -40,10 +43,11 @@ export class SourceFigures {
   }
 }
 
-function count(tally: Tally, value: boolean | null | undefined): void {
+function count(tally: Tally, value: boolean | number | null | undefined): void {
   if (value == null) return;
   tally.n += 1;
   tally.positive += Number(value);
 }
 
-const rate = ({ positive, n }: Tally) => (n ? `${positive}/${n} (${((100 * positive) / n).toFixed(2)}%)` : "no rate");
+const rate = ({ positive, n }: Tally) =>
+  n ? `${Number(positive.toFixed(2))}/${n} (${((100 * positive) / n).toFixed(2)}%)` : "no rate";

@@ -41,7 +41,7 @@ export function readReply(entry: Entry, position: number): Message {
       block: match[0],
       command: (match[1] ?? match[3] ?? "").trim(),
     }));
-    const stated = entry.extra?.actions ?? (typeof entry.action === "string" ? [{ command: entry.action }] : undefined);
+    const stated = entry.extra?.actions;
     const actions: { command?: unknown; tool_call_id?: string | null }[] = stated ?? (found.length === 1 ? found : []);
     calls = actions.map(({ command, tool_call_id }, index) => callOf(tool_call_id, index, "bash", { command }));
     for (const { block, command } of found)

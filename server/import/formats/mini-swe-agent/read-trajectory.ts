@@ -85,7 +85,7 @@ const responseOf = (entry: Entry): Reply => entry.extra?.response ?? entry;
 function usageOf(entries: Entry[], cost: number | null | undefined): Usage {
   const total = (values: (number | null | undefined)[]) =>
     values.some((value) => value != null) ? sum(values) : undefined;
-  const calls = entries.flatMap((entry) => responseOf(entry).usage ?? []);
+  const calls = entries.map((entry) => responseOf(entry).usage).filter((usage) => usage != null);
   const [start, end] = extent(entries, (entry) => entry.extra?.timestamp ?? entry.timestamp ?? undefined);
   return {
     inputTokens: total(calls.map((call) => call.prompt_tokens ?? call.input_tokens)),

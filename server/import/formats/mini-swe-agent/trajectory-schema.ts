@@ -41,7 +41,6 @@ const entrySchema = z.looseObject({
   ...replySchema.shape,
   ...itemSchema.shape,
   role: text,
-  action: z.unknown().optional(),
   tool_call_id: text,
   timestamp: amount.catch(undefined),
   extra: z
