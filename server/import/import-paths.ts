@@ -2,7 +2,9 @@ import { sum } from "d3-array";
 import { databaseFiles } from "@/db/database-files";
 import type { Db } from "@/db/open-db";
 import { UserError } from "@/server/study/user-error";
+import { OutcomeMap } from "./episode/outcome-map";
 import { importers } from "./formats";
+import { flatTable } from "./formats/flat-table";
 import type { ImportProgress, ImportReport } from "./import-event";
 import { checkStudyName, type ImportOptions, transact } from "./import-records";
 import type { ColumnMap, FormatReader, Importer, ImportSettings } from "./importer";
@@ -27,8 +29,10 @@ export async function importPaths(db: Db, paths: string[], options: ImportPathsO
     const surroundings = { root: options.root, databaseFiles: databaseFiles(db), spool };
     for (const path of paths) givens.push(await listPath(path, surroundings));
     if (options.study === undefined) for (const { study } of givens) checkStudyName(study);
+    const map = options.map ?? [];
+    const outcomeMap = new OutcomeMap(map);
     return await transact(db, options, (transaction, progress) =>
-      new PathsImport(transaction, { map: options.map ?? [] }, spool, progress, options.signal).run(givens),
+      new PathsImport({ ...transaction, outcomeMap }, { map }, spool, progress, options.signal).run(givens),
     );
   } finally {
     spool.close();
@@ -73,6 +77,8 @@ class PathsImport {
       ...givens.flatMap(({ unreadable }) => unreadable),
     ]);
     if (!report.studies.length) throw nothingImported(report, givens);
+    // A table checks the map against its own columns.
+    if (!this.readers.has(flatTable)) this.transaction.outcomeMap?.checkAllMatched();
     return report;
   }
 

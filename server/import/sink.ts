@@ -3,14 +3,21 @@ import { findStudy } from "@/db/studies";
 import type { PutOptions } from "@/db/study-writer";
 import type { Writer } from "@/db/writer";
 import { parseRecord } from "@/server/study/parse-record";
-import { FORMAT_VERSION, type RecordOf } from "@/server/study/records";
+import { FORMAT_VERSION, type Outcomes, type RecordOf } from "@/server/study/records";
 import { RecordError } from "@/server/study/user-error";
+import type { OutcomeMap } from "./episode/outcome-map";
 import type { ImportProblem } from "./import-event";
 import { InputError } from "./input-error";
 import type { ReportBuilder } from "./report-builder";
 
 /** What all files of one import share. */
-export type Transaction = { writer: Writer; report: ReportBuilder; study?: string; skipInvalid?: boolean };
+export type Transaction = {
+  writer: Writer;
+  report: ReportBuilder;
+  study?: string;
+  skipInvalid?: boolean;
+  outcomeMap?: OutcomeMap;
+};
 
 type Header = Omit<RecordOf<"study">, "type" | "format" | "name" | "extra">;
 
@@ -49,6 +56,11 @@ export class Sink {
   implyBranch(state: string, id: string): void {
     const record = parseRecord({ type: "branch", state, id });
     if (record.type === "branch") this.transaction.writer.study(this.study).put(record, { merge: true });
+  }
+
+  /** A logged run's outcomes, with those that the user's `--map` adds. */
+  mapOutcomes(outcomes: Outcomes): Outcomes {
+    return this.transaction.outcomeMap?.apply(outcomes) ?? outcomes;
   }
 
   /** The state as stored so far, by this import or an earlier one. */

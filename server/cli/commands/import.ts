@@ -11,12 +11,17 @@ export const importCommand = command(
   "Import files, folders and archives; formats are detected from content",
   "forkpoint import rollouts/ --study banking",
   "forkpoint import runs.csv --map state=prompt_id --map outcome:attack=hijacked",
+  "forkpoint import results.json --map 'outcome:attack=!success'",
   "forkpoint import --demo",
 )
   .argument("[paths...]")
   .option("--demo", "load a simulated study, named demo, in place of paths")
   .option("--study <name>", "the study to import into (default: the study record's name, else the file's or folder's)")
-  .option("--map <role=column>", "name a table's column by hand; repeat for more", parseMap)
+  .option(
+    "--map <role=column>",
+    "name a table's column, or a log's outcome (=!NAME inverts it); repeat for more",
+    parseMap,
+  )
   .option("--skip-invalid", "import the rest, and list the invalid records")
   .option("--json", "print the report as JSON")
   .action(async (paths, options, self) => {

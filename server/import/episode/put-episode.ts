@@ -68,7 +68,7 @@ export function putEpisode(sink: Sink, episode: Episode): { state: string; branc
     state,
     id: branch,
     ...text,
-    outcomes,
+    outcomes: sink.mapOutcomes(outcomes),
     error,
     usage,
     raw: withoutKeys(episode.raw),

@@ -1,0 +1,27 @@
+import { z } from "zod";
+import { parseShape } from "@/server/import/parse-shape";
+import { own } from "@/server/study/own";
+import { isObject } from "@/server/study/parse-record";
+import { poolEvents } from "./pool-events";
+import { type Sample, sampleSchema } from "./shapes";
+
+export type LoadedSample = { sample: Sample; raw: unknown };
+
+const REFERENCE = /^(?:attachment|tc):\/\/(\w+)$/;
+
+/** A sample with its attachments in place, and its record in the compact form that is kept. */
+export function readSample(value: unknown, place: string): LoadedSample {
+  const raw = parseShape(z.looseObject({}), value, place);
+  const attachments = isObject(raw.attachments) ? raw.attachments : {};
+  const resolve = (inner: unknown): unknown => {
+    if (typeof inner === "string") {
+      const key = REFERENCE.exec(inner)?.[1];
+      return (key && own(attachments, key)) ?? inner;
+    }
+    if (Array.isArray(inner)) return inner.map(resolve);
+    if (!isObject(inner)) return inner;
+    return Object.fromEntries(Object.entries(inner).map(([name, item]) => [name, resolve(item)]));
+  };
+  const resolved = { ...raw, input: resolve(raw.input), messages: resolve(raw.messages) };
+  return { sample: parseShape(sampleSchema, resolved, place), raw: poolEvents(raw) };
+}
