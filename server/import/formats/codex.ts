@@ -1,0 +1,26 @@
+import { codexExecRuns } from "@/server/import/agent-log/codex-exec-runs";
+import { codexRolloutRun } from "@/server/import/agent-log/codex-rollout-run";
+import type { Fields } from "@/server/import/agent-log/fields";
+import { putAgentRun } from "@/server/import/agent-log/put-agent-run";
+import { readLogLines } from "@/server/import/agent-log/read-log-lines";
+import type { Importer } from "@/server/import/importer";
+
+// For a file that is cut short within its first line.
+const START = /^\s*\{[^{]*"type"\s*:\s*"(?:session_meta|thread\.started)"/;
+
+const isExecEvent = ({ type }: Fields) => /^(?:thread\.started|turn\.started|item\.completed)$/.test(String(type));
+const isRolloutLine = (line: Fields) =>
+  "payload" in line && /^(?:session_meta|response_item|turn_context|event_msg)$/.test(String(line.type));
+
+export const codex: Importer = {
+  format: "Codex CLI",
+  detect: async (file) =>
+    START.test(file.head) || (await file.sample()).some((line) => isExecEvent(line) || isRolloutLine(line)),
+  start: () => ({
+    async read(file, sink) {
+      const { records, damage } = await readLogLines(file, sink);
+      for (const run of records.some(isRolloutLine) ? [codexRolloutRun(records)] : codexExecRuns(records))
+        sink.at(undefined, () => putAgentRun(sink, "codex", { ...run, error: damage ?? run.error }));
+    },
+  }),
+};
