@@ -61,7 +61,9 @@ function atifMessages({ parts, subagents }: AtifFiles): Message[] {
 }
 
 function stepMessages(step: Fields, subagent: (ref: Fields) => Message[]): Message[] {
-  const calls = asObjects(step.tool_calls).map((call) => toolCall(call.tool_call_id, call.function_name, call.arguments));
+  const calls = asObjects(step.tool_calls).map((call) =>
+    toolCall(call.tool_call_id, call.function_name, call.arguments),
+  );
   const role = step.source === "agent" ? "assistant" : step.source;
   const said = chatMessages({ role, content: step.message, reasoning: step.reasoning_content, tool_calls: calls });
   const results = resultsOf(step).flatMap((result): Message[] => {
@@ -89,5 +91,5 @@ function atifUsage(parts: Fields[]): Usage | undefined {
   // A continuation's totals cover the whole run in Terminus. They do if they reach the sum of all steps.
   const all = addUsage(stepped)?.inputTokens;
   const last = totals.at(-1);
-  return addUsage(all !== undefined && (last?.inputTokens ?? 0) >= all ? [last] : totals);
+  return addUsage(all != null && (last?.inputTokens ?? 0) >= all ? [last] : totals);
 }

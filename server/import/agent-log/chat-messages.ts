@@ -31,7 +31,12 @@ export function chatMessages(source: Fields): Message[] {
     });
   };
 
-  step.reasoning.push(...statedReasoning(source, blocks.flatMap((block) => reasoningOf(asObject(block)) ?? [])));
+  step.reasoning.push(
+    ...statedReasoning(
+      source,
+      blocks.flatMap((block) => reasoningOf(asObject(block)) ?? []),
+    ),
+  );
   for (const block of blocks) {
     const fields = asObject(block);
     const type = asText(fields.type) ?? "";
@@ -66,7 +71,8 @@ function toolResult(block: Fields): Message {
 /** The text of a reasoning block or item of any provider; undefined for anything else. */
 export function reasoningOf(block: Fields): string | undefined {
   if (!/^(?:redacted_)?thinking$|^reasoning(?:\.|$)/.test(asText(block.type) ?? "")) return undefined;
-  const full = block.redacted === true ? "" : partsText(block.thinking ?? block.reasoning ?? block.text ?? block.content);
+  const full =
+    block.redacted === true ? "" : partsText(block.thinking ?? block.reasoning ?? block.text ?? block.content);
   const summary = partsText(block.summary);
   if (full) return paragraphs(summary, full);
   const isHidden = !summary || block.encrypted_content || block.redacted === true;

@@ -44,7 +44,9 @@ export function codexRolloutRun(lines: Fields[]): AgentRun {
   const totals = events.map((event) => asObject(event.info).total_token_usage);
   return {
     id: asText(meta.id),
-    model: payloads("turn_context").map((context) => asText(context.model)).find(Boolean),
+    model: payloads("turn_context")
+      .map((context) => asText(context.model))
+      .find(Boolean),
     messages,
     usage: readUsage(totals.findLast(Boolean)),
     error: endingError(events, messages),

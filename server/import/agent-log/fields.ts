@@ -19,7 +19,8 @@ export function partsText(value: unknown): string {
   if (typeof value === "string") return value;
   if (Array.isArray(value)) return value.map(partsText).join("\n");
   const { type, text, refusal, source } = asObject(value);
-  if (typeof type !== "string") return Object.keys(asObject(value)).length === 1 && asText(text) ? String(text) : JSON.stringify(value);
+  if (typeof type !== "string")
+    return Object.keys(asObject(value)).length === 1 && asText(text) ? String(text) : JSON.stringify(value);
   if (typeof text === "string") return text;
   if (typeof refusal === "string") return refusal;
   if (type === "encrypted_content") return "[encrypted content]";

@@ -6,7 +6,9 @@ import { asObject, asText, errorText, type Fields, paragraphs, partsText } from 
 export const isItem = (value: Fields) =>
   asText(value.role)
     ? ["content", "tool_calls", "function_call", "reasoning", "reasoning_content"].some((key) => key in value)
-    : /^reasoning$|^(?:function|custom_tool|web_search|local_shell|mcp)_call(?:_output)?$/.test(asText(value.type) ?? "");
+    : /^reasoning$|^(?:function|custom_tool|web_search|local_shell|mcp)_call(?:_output)?$/.test(
+        asText(value.type) ?? "",
+      );
 
 /** A list of chat messages and Responses API items, in any mix, as our messages. */
 export function itemMessages(items: Fields[]): Message[] {

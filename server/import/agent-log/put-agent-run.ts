@@ -26,7 +26,10 @@ export function putAgentRun(sink: Sink, harness: string | undefined, run: AgentR
 }
 
 function slug(text: string): string {
-  const words = text.slice(0, 1000).toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? ["prompt"];
+  const words = text
+    .slice(0, 1000)
+    .toLowerCase()
+    .match(/[\p{L}\p{M}\p{N}]+/gu) ?? ["prompt"];
   const letters = [...words.join("-")];
   const start = letters.slice(0, SLUG_LENGTH).join("");
   return letters.length > SLUG_LENGTH ? start.replace(/-[^-]*$/, "") : start;

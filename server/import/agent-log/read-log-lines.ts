@@ -1,7 +1,7 @@
+import { InputError } from "@/server/import/input-error";
 import type { Sink } from "@/server/import/sink";
 import type { SourceFile } from "@/server/import/source/source-file";
 import { isObject } from "@/server/study/parse-record";
-import { InputError } from "@/server/import/input-error";
 import type { Fields } from "./fields";
 
 /** A log's records. Where a broken line was skipped on request, `damage` is the error that its runs must carry. */

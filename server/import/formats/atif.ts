@@ -29,8 +29,7 @@ export const atif: Importer = {
     /** `open` holds the files on the way here, so that references in a circle end. */
     async function gather(file: SourceFile, first: Fields, sink: Sink, open: string[]): Promise<AtifFiles> {
       const follow = async (path: string) => {
-        // A log names only files in its own folder or below.
-        const found = /^[/\\]|(?:^|[/\\])\.\.[/\\]/.test(path) ? undefined : await file.sibling(path);
+        const found = await file.sibling(path);
         if (!found || open.includes(found.name)) return sink.count("ATIF files that a run names but were not found");
         if (imported.has(found.name)) sink.count("ATIF files imported both alone and within the run that names them");
         claimed.add(found.name);
@@ -57,7 +56,7 @@ export const atif: Importer = {
             const first: Fields = parseShape(trajectorySchema, parse(), file.name, line);
             const run = atifRun(await gather(file, first, sink, [file.name]));
             const harness = asText(asObject(first.agent).name);
-            sink.at(line, () => putAgentRun(sink, harness, { ...run, id: asText(first.trajectory_id) }));
+            sink.at(line, () => putAgentRun(sink, harness, run));
           } catch (error) {
             sink.reject(error);
           }

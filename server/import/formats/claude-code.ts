@@ -15,7 +15,9 @@ const isStreamEvent = (record: Fields) =>
   !("sessionId" in record) &&
   ((record.type === "system" && "subtype" in record) || ("type" in record && "parent_tool_use_id" in record));
 const isSessionRecord = (record: Fields) =>
-  ("sessionId" in record && "parentUuid" in record) || "leafUuid" in record || BOOKKEEPING.includes(String(record.type));
+  ("sessionId" in record && "parentUuid" in record) ||
+  "leafUuid" in record ||
+  BOOKKEEPING.includes(String(record.type));
 
 export const claudeCode: Importer = {
   format: "Claude Code",

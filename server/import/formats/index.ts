@@ -1,13 +1,17 @@
 import type { Importer } from "@/server/import/importer";
 import { agentdojo } from "./agentdojo/agentdojo";
+import { atif } from "./atif";
+import { claudeCode } from "./claude-code";
+import { codex } from "./codex";
 import { flatTable } from "./flat-table";
 import { inspect } from "./inspect/inspect";
+import { messageList } from "./message-list";
 import { miniSweAgent } from "./mini-swe-agent/mini-swe-agent";
 import { promptfoo } from "./promptfoo/promptfoo";
 import { studyRecords } from "./study-records";
 import { thoughtAnchors } from "./thought-anchors";
 
-/** The first to claim a file reads it. The flat table claims the most, and so stays last. */
+/** The first to claim a file reads it. Message lists and the flat table claim the most, and so stay last. */
 export const importers: Importer[] = [
   studyRecords,
   thoughtAnchors,
@@ -15,5 +19,9 @@ export const importers: Importer[] = [
   inspect,
   promptfoo,
   miniSweAgent,
+  atif,
+  claudeCode,
+  codex,
+  messageList,
   flatTable,
 ];
