@@ -2,7 +2,7 @@ import { contentText, type Message } from "@/server/study/message";
 import { type AgentRun, notice } from "./agent-run";
 import { asNumber, asObject, asText, errorText, type Fields, paragraphs, partsText } from "./fields";
 import { appendItem, isItem } from "./item-messages";
-import { readUsage } from "./usage";
+import { addUsage, readUsage } from "./usage";
 
 const HARNESS_TEXT =
   /^\s*(?:<(?:environment_context|user_instructions|turn_aborted|subagent_notification|skill)>|# AGENTS\.md instructions)/;
@@ -41,18 +41,23 @@ export function codexRolloutRun(lines: Fields[]): AgentRun {
     const code = exitCodes.get(message.tool_call_id) ?? Number(stated?.[1] ?? stated?.[2] ?? 0);
     message.error ??= code ? `Exit code ${code}` : failures.get(message.tool_call_id);
   }
-  const totals = events.map((event) => asObject(event.info).total_token_usage);
   return {
     id: asText(meta.id),
     model: payloads("turn_context")
       .map((context) => asText(context.model))
       .find(Boolean),
     messages,
-    usage: readUsage(totals.findLast(Boolean)),
+    usage: totalUsage(events),
     error: endingError(events, messages),
     isSubagent: "subagent" in asObject(meta.source),
     raw: lines,
   };
+}
+
+/** The counts are running totals. One that falls has started again, and what came before was still spent. */
+function totalUsage(events: Fields[]) {
+  const totals = events.flatMap((event) => readUsage(asObject(event.info).total_token_usage) ?? []);
+  return addUsage(totals.filter((total, index) => (totals[index + 1]?.inputTokens ?? -1) < (total.inputTokens ?? 0)));
 }
 
 function eventItem({ type, message, text }: Fields): Fields | undefined {

@@ -194,3 +194,11 @@ test("an embedded ATIF subagent stands before the result that names it", () => {
     ["ok", undefined],
   ]);
 });
+
+test("a rollout's running total is counted once, also when it repeats or starts again", () => {
+  const lines = [10, 30, 30, 5, 0].map((input_tokens) => ({
+    type: "event_msg",
+    payload: { type: "token_count", info: { total_token_usage: { input_tokens } } },
+  }));
+  expect(codexRolloutRun(lines).usage).toEqual({ inputTokens: 35 });
+});
