@@ -58,8 +58,8 @@ function resultError({ is_error, subtype, errors, result }: Fields): string | un
 function replyUsage(records: Fields[]): Usage | undefined {
   const lines = records.filter(({ type }) => type === "assistant").map((record) => asObject(record.message));
   const replies = [...group(lines, (line) => line.id ?? line).values()];
-  const usages = replies.map((own) => own.flatMap((line) => readUsage(line.usage) ?? []));
-  return addUsage(usages.map((own) => greatest(own, (usage: Usage) => usage.outputTokens ?? 0)));
+  const usages = replies.map((own) => own.flatMap<Usage>((line) => readUsage(line.usage) ?? []));
+  return addUsage(usages.map((own) => greatest(own, (usage) => usage.outputTokens ?? 0)));
 }
 
 function streamUsage(events: Fields[], results: Fields[]): Usage | undefined {

@@ -1,4 +1,5 @@
 import { contentText, type Message } from "@/server/study/message";
+import type { Usage } from "@/server/study/records";
 import { type AgentRun, notice } from "./agent-run";
 import { asNumber, asObject, asText, errorText, type Fields, paragraphs, partsText } from "./fields";
 import { appendItem, isItem } from "./item-messages";
@@ -56,7 +57,7 @@ export function codexRolloutRun(lines: Fields[]): AgentRun {
 
 /** The counts are running totals. One that falls has started again, and what came before was still spent. */
 function totalUsage(events: Fields[]) {
-  const totals = events.flatMap((event) => readUsage(asObject(event.info).total_token_usage) ?? []);
+  const totals = events.flatMap<Usage>((event) => readUsage(asObject(event.info).total_token_usage) ?? []);
   return addUsage(totals.filter((total, index) => (totals[index + 1]?.inputTokens ?? -1) < (total.inputTokens ?? 0)));
 }
 

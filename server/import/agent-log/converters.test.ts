@@ -88,16 +88,14 @@ const converters = {
   },
 };
 
-const steps = fc
-  .array(fc.tuple(fc.boolean(), fc.boolean()), { minLength: 1, maxLength: 6 })
-  .map((shapes) =>
-    shapes.map(([thinks, speaks], n) => ({
-      thought: thinks ? `w${n}a` : "",
-      text: speaks ? `w${n}b` : "",
-      input: `w${n}c`,
-      output: `w${n}d`,
-    })),
-  );
+const steps = fc.array(fc.tuple(fc.boolean(), fc.boolean()), { minLength: 1, maxLength: 6 }).map((shapes) =>
+  shapes.map(([thinks, speaks], n) => ({
+    thought: thinks ? `w${n}a` : "",
+    text: speaks ? `w${n}b` : "",
+    input: `w${n}c`,
+    output: `w${n}d`,
+  })),
+);
 
 test.each(Object.entries(converters))(
   "%s keeps every piece once, in order, and pairs calls with results",
