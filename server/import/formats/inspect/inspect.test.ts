@@ -116,6 +116,22 @@ test("other task arguments, or another input under one number, are another cell"
   expect(JSON.stringify(records)).not.toContain("hunter2");
 });
 
+test("what a solver wrote into the metadata is no factor", async () => {
+  const events = [{ event: "sample_init", sample: { metadata: { level: 2 } } }];
+  const { records } = await importFiles({
+    "a.json": log([sample("a", 1, { events, metadata: { level: 2, won: true } })]),
+  });
+  expect(records[0].factors).toEqual({ model: "m", suite: "t", task: "a", harness: "inspect", level: "2" });
+});
+
+test("where partial credit makes Inspect's figure differ, the report gives both", async () => {
+  const results = { scores: [{ name: "s", scorer: "s", metrics: { accuracy: { value: 0.75 } } }] };
+  const { report } = await importFiles({
+    "a.json": JSON.stringify({ eval: spec, results, samples: [sample("a", "C"), sample("b", "P")] }),
+  });
+  expect(report.notes.join()).toContain('"s" is yes in 1 of 1 known runs (1.000), where the log reports 0.750');
+});
+
 test("an unfinished log imports what it has, and the last of a repeated name wins", async () => {
   const { records, report } = await importFiles({ "a.eval": zip([start, entry("a", "I"), entry("a", "C")]) });
   expect(branchesOf(records)).toMatchObject([{ outcomes: { s: true } }]);

@@ -22,6 +22,9 @@ export function readSample(value: unknown, place: string): LoadedSample {
     if (!isObject(inner)) return inner;
     return Object.fromEntries(Object.entries(inner).map(([name, item]) => [name, resolve(item)]));
   };
-  const resolved = { ...raw, input: resolve(raw.input), messages: resolve(raw.messages) };
+  // Solvers write a run's results into `metadata`, so only what the sample began with describes its cell.
+  const init = Array.isArray(raw.events) ? raw.events.find((event) => event?.event === "sample_init") : undefined;
+  const metadata = isObject(init?.sample) ? init.sample.metadata : raw.metadata;
+  const resolved = { ...raw, metadata: resolve(metadata), input: resolve(raw.input), messages: resolve(raw.messages) };
   return { sample: parseShape(sampleSchema, resolved, place), raw: poolEvents(raw) };
 }
