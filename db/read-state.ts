@@ -46,6 +46,16 @@ export function findStateRow(db: Db, { study, state }: StateRef) {
     .get();
 }
 
+export function findBranchRow(db: Db, ref: BranchRef) {
+  const state = findStateRow(db, ref);
+  if (!state) return undefined;
+  return db
+    .select()
+    .from(branches)
+    .where(and(eq(branches.stateId, state.id), eq(branches.key, ref.branch)))
+    .get();
+}
+
 export function readBranch(db: Db, ref: BranchRef) {
   return found(
     db

@@ -1,4 +1,4 @@
-import { findStateRow } from "@/db/read-state";
+import { findBranchRow, findStateRow } from "@/db/read-state";
 import { findStudy } from "@/db/studies";
 import type { PutOptions } from "@/db/study-writer";
 import type { Writer } from "@/db/writer";
@@ -66,6 +66,10 @@ export class Sink {
   /** The state as stored so far, by this import or an earlier one. */
   storedState(id: string) {
     return findStateRow(this.transaction.writer.db, { study: this.study, state: id });
+  }
+
+  storedBranch(state: string, branch: string) {
+    return findBranchRow(this.transaction.writer.db, { study: this.study, state, branch });
   }
 
   /** For a file that holds no parents: unless its own study exists, it adds to the one study of this import. */

@@ -78,7 +78,7 @@ export function putEpisode(sink: Sink, episode: Episode): { state: string; branc
 }
 
 /** A state's id is its cell's values. In the rare case that another cell has those too, a hash tells them apart. */
-function findCell(sink: Sink, cell: Factors) {
+export function findCell(sink: Sink, cell: Factors) {
   const plain = Object.values(cell).join("/") || "run";
   const stored = sink.storedState(plain);
   if (!stored || Object.entries(cell).every(([name, value]) => own(stored.factors, name) === value))

@@ -4,6 +4,7 @@ import { atif } from "./atif";
 import { claudeCode } from "./claude-code";
 import { codex } from "./codex";
 import { flatTable } from "./flat-table";
+import { infuse } from "./infuse/infuse";
 import { inspect } from "./inspect/inspect";
 import { messageList } from "./message-list";
 import { miniSweAgent } from "./mini-swe-agent/mini-swe-agent";
@@ -18,6 +19,7 @@ export const importers: Importer[] = [
   agentdojo,
   inspect,
   promptfoo,
+  infuse,
   miniSweAgent,
   atif,
   claudeCode,
