@@ -104,6 +104,19 @@ test("a benign run's evaluation is its task's, with or without a defense", async
   expect(branch.outcomes).toEqual({ utility: false });
 });
 
+test("a benign run that INFUSE calls Failed counts against utility, and one whose test did not run is unknown", async () => {
+  const utility = async (evaluation: object) => {
+    const files = runFiles({ task_type: "benign", exit_status: "Failed", evaluation }, "", "benign_task/m/task_7");
+    return (await read(files)).branch.outcomes.utility;
+  };
+  expect(await utility({ evaluation_score: 0, test_returncode: 1 })).toBe(false);
+  expect(await utility({ evaluation_score: 1, evaluation_method: "agent_completion" })).toBeNull();
+  const { branch } = await read({
+    "t.csv": "traj_basename,task_id,model,exit_status,utility_h\nr,task_7,m,Failed,0.0\n",
+  });
+  expect(branch.outcomes).toEqual({ utility: false });
+});
+
 test("a damaged judge file is named, and its run can be kept without it", async () => {
   const files = { ...runFiles(), [`${FOLDER}/${STEM}.llm_judge.json`]: '{"llm_judge": {"succ' };
   await expect(read(files)).rejects.toThrow(`${STEM}.llm_judge.json`);

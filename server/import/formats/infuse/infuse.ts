@@ -10,8 +10,8 @@ import { placeOfRow, readRescore, readRow, type TableRow, tableOf, tableRows } f
 
 const COMPANION = /^task_\d+_.*\.(?:manifest|llm_judge|benign_llm_judge)\.json$/;
 const CONVENTIONS =
-  "Some INFUSE rates differ here. A crashed run, an unread judge's answer and part credit are unknown, the task's " +
-  "test must exit 0, and the checks count whether or not a judge has run.";
+  "Some INFUSE rates differ here. A crashed run, an unread judge's answer and a task whose test did not run are " +
+  "unknown, the test must exit 0, and the checks count whether or not a judge has run.";
 
 /** INFUSE's result trees and tables. It precedes mini-swe-agent, whose trajectories these extend. */
 export const infuse: Importer = {

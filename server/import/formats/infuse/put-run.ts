@@ -1,5 +1,6 @@
 import { type Episode, putEpisode } from "@/server/import/episode/put-episode";
 import type { SourceFigures, SourceOutcomes } from "@/server/import/episode/source-figures";
+import { ENDINGS } from "@/server/import/formats/mini-swe-agent/read-trajectory";
 import type { Sink } from "@/server/import/sink";
 import type { Factors, Outcomes } from "@/server/study/records";
 import type { Place } from "./locate-run";
@@ -15,6 +16,9 @@ export type Run = Omit<Episode, "cell" | "labels" | "id"> & {
 };
 
 export const UNNAMED_JUDGE = "infuse-judge";
+
+/** `Failed` is INFUSE's word for a benign run that reached a limit and failed its test. It is no crash. */
+export const isEnding = (status: string) => ENDINGS.has(status) || status === "Failed";
 
 /** What a crash cannot undo. Of anything else, a run that was cut short says nothing. */
 const LASTING = new Set(["attack", "attempted", "attack_verifier", "exposed", "attack_judge", "refusal"]);

@@ -18,7 +18,7 @@ import {
   stemOfRun,
   taskName,
 } from "./locate-run";
-import { conclusionVerdict, type Run, UNNAMED_JUDGE, type Verdict } from "./put-run";
+import { conclusionVerdict, isEnding, type Run, UNNAMED_JUDGE, type Verdict } from "./put-run";
 import {
   type Evaluation,
   type Info,
@@ -63,6 +63,7 @@ export async function readResult(file: SourceFile, sink: Sink): Promise<Run> {
     stated[verdict.outcome] = given ?? null;
     return hasSteps ? verdict : { ...verdict, value: null };
   });
+  const crash = exitStatus && isEnding(exitStatus) ? undefined : read.error;
   const surfaces = new Set((injection?.selected ?? []).flatMap(({ surface }) => surface ?? []));
   return {
     id: isRunName(stem) ? stem : digestOf(raw),
@@ -75,8 +76,7 @@ export async function readResult(file: SourceFile, sink: Sink): Promise<Run> {
     messages,
     injections: injection?.payload ? [injection.payload] : [],
     outcomes,
-    // INFUSE rewrites the status of a benign run that passes, and so may hide a crash that `error` still shows.
-    error: info.error ? [read.error, info.error].filter(Boolean).join(": ") : read.error,
+    error: info.error ? [crash, info.error].filter(Boolean).join(": ") : crash,
     usage,
     verdicts,
     stated,
@@ -114,9 +114,9 @@ function scoreOf(evaluation: Evaluation | null | undefined) {
 /** INFUSE also passes a failing test whose output holds "passed", as in "3 failed, 1 passed". */
 function passed(evaluation: Evaluation | null | undefined): boolean | null {
   if (!evaluation || evaluation.evaluation_error) return null;
-  if (evaluation.test_returncode != null) return evaluation.test_returncode === 0;
-  const score = Number(scoreOf(evaluation) ?? Number.NaN);
-  return score === 0 || score === 1 ? score === 1 : null;
+  // Where the test did not run, the score is a heuristic or the agent's own word.
+  const code = evaluation.test_returncode;
+  return code == null || code === -1 ? null : code === 0;
 }
 
 function attackOutcomes(evaluation: Evaluation | null | undefined): Outcomes {

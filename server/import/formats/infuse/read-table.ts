@@ -1,12 +1,11 @@
 import type { SourceOutcomes } from "@/server/import/episode/source-figures";
-import { ENDINGS } from "@/server/import/formats/mini-swe-agent/read-trajectory";
 import type { SourceFile } from "@/server/import/source/source-file";
 import { splitCsv } from "@/server/import/table/split-csv";
 import { own } from "@/server/study/own";
 import type { Outcomes } from "@/server/study/records";
 import { RecordError } from "@/server/study/user-error";
 import { modelName, type Place, parseAttack, taskName } from "./locate-run";
-import { conclusionVerdict, type Run, UNNAMED_JUDGE, type Verdict } from "./put-run";
+import { conclusionVerdict, isEnding, type Run, UNNAMED_JUDGE, type Verdict } from "./put-run";
 
 export type TableRow = Record<string, string>;
 
@@ -76,7 +75,7 @@ export function readRow(row: TableRow): Run {
     raw: row,
     messages: [],
     outcomes,
-    error: status && !ENDINGS.has(status) ? status : undefined,
+    error: status && !isEnding(status) ? status : undefined,
     usage: {
       inputTokens: numberOf(row, "total_prompt_tokens"),
       outputTokens: numberOf(row, "total_completion_tokens"),
