@@ -24,6 +24,14 @@ const SHORTCUTS: Record<string, [keys: string[], action: string][]> = {
     [["j", "k"], "Next or previous branch on the right"],
     [["r"], "Raw text"],
   ],
+  Review: [
+    [["y", "n", "u"], "Yes, no or can't tell, and go on"],
+    [["c"], "Write a note; Enter leaves it"],
+    [["j", "k"], "Next or previous branch"],
+    [["i"], "Go to the injected text"],
+    [["[", "]"], "Previous or next page of a long branch"],
+    [["r"], "Raw text"],
+  ],
 };
 
 export function ShortcutsDialog() {

@@ -14,4 +14,6 @@ export const VIEWS: View[] = [
   { path: "curves", title: "Curves" },
   { path: "monitors", title: "Monitors" },
   { path: "benchmark", title: "Benchmark" },
+  { path: "judges", title: "Judges" },
+  { path: "review", title: "Review" },
 ];

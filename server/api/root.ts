@@ -1,5 +1,7 @@
 import type { inferRouterOutputs } from "@trpc/server";
+import { judgesRouter } from "./routers/judges";
 import { labelsRouter } from "./routers/labels";
+import { reviewRouter } from "./routers/review";
 import { metricsRouter } from "./routers/metrics";
 import { ratesRouter } from "./routers/rates";
 import { statesRouter } from "./routers/states";
@@ -14,6 +16,8 @@ export const appRouter = router({
   states: statesRouter,
   transcript: transcriptRouter,
   labels: labelsRouter,
+  judges: judgesRouter,
+  review: reviewRouter,
 });
 
 export type AppRouter = typeof appRouter;

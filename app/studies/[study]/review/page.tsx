@@ -1,0 +1,3 @@
+export { ReviewView as default } from "@/components/review/review-view";
+
+export const metadata = { title: "Review" };

@@ -1,0 +1,70 @@
+import { useMutation } from "@tanstack/react-query";
+import { useEffect, useState } from "react";
+import { useReviewer } from "@/components/reader/use-reviewer";
+import { useApi } from "@/components/shell/api";
+import { useScope } from "@/components/study/use-scope";
+import type { ReviewerQueue } from "@/server/review/reviewer-queue";
+
+type Label = NonNullable<ReviewerQueue["items"][number]["label"]>;
+
+export type Review = ReturnType<typeof useReview>;
+
+/** A reviewer's place in a queue. It moves on only once a label is stored. */
+export function useReview({ outcome, items: fetched }: ReviewerQueue) {
+  const api = useApi();
+  const { scope } = useScope();
+  const [by] = useReviewer();
+  // What was stored from this page is newer than a queue that is still being fetched.
+  const [stored, setStored] = useState<ReadonlyMap<string, Label>>(new Map());
+  const [drafts, setDrafts] = useState<ReadonlyMap<string, string>>(new Map());
+  const items = fetched.map(({ id, label }) => ({ id, label: stored.get(id) ?? label }));
+  const [currentId, setCurrentId] = useState(() => items.find(({ label }) => !label)?.id);
+  const current = items.find(({ id }) => id === currentId);
+  /** `items.length` is the end screen. */
+  const position = current ? items.indexOf(current) : items.length;
+  const noteOf = (item: (typeof items)[number]) => drafts.get(item.id) ?? item.label?.note ?? "";
+  const note = current ? noteOf(current) : "";
+
+  const saving = useMutation(api.review.label.mutationOptions());
+  const isHeld = saving.isPending || saving.isError;
+  const save = (value: boolean | null, then?: () => void) => {
+    if (!current || saving.isPending) return;
+    const onSuccess = () => {
+      setStored((earlier) => new Map(earlier).set(current.id, { value, note }));
+      then?.();
+    };
+    saving.mutate({ study: scope.study, item: current.id, outcome, by, value, note }, { onSuccess });
+  };
+  const label = (value: boolean | null) => {
+    const next = current?.label ? items[position + 1] : items.slice(position + 1).find((item) => !item.label);
+    save(value, () => setCurrentId(next?.id));
+  };
+
+  const isUnsaved = isHeld || items.some((item) => noteOf(item) !== (item.label?.note ?? ""));
+  useEffect(() => {
+    if (!isUnsaved) return;
+    const warn = (event: Event) => event.preventDefault();
+    addEventListener("beforeunload", warn);
+    return () => removeEventListener("beforeunload", warn);
+  }, [isUnsaved]);
+
+  return {
+    items,
+    current,
+    position,
+    note,
+    isSaving: saving.isPending,
+    error: saving.error,
+    isHeld,
+    label,
+    retry: () => saving.variables && label(saving.variables.value),
+    setNote: (text: string) => current && setDrafts(new Map(drafts).set(current.id, text)),
+    /** A note without a verdict waits for one. */
+    saveNote() {
+      if (current?.label && !isHeld && note !== current.label.note) save(current.label.value);
+    },
+    goTo(index: number) {
+      if (!isHeld && index >= 0) setCurrentId(items[index]?.id);
+    },
+  };
+}

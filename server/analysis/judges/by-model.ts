@@ -1,0 +1,64 @@
+import { mean, rollup } from "d3-array";
+import { describeInference } from "@/server/analysis/metrics/figure";
+import { factorOf } from "@/server/analysis/select";
+import { difference } from "@/server/stats/combine";
+import { infer } from "@/server/stats/infer";
+import { emptySums, ratio } from "@/server/stats/ratio";
+import { spearman } from "@/server/stats/spearman";
+import { total } from "@/server/stats/statistic";
+import { add } from "./agreement";
+import type { Judged } from "./judged";
+import { nameOf, type Rater } from "./raters";
+
+/** For each row, the model that made it; null where the state names none. */
+export type Models = (string | null)[];
+
+export const modelsOf = ({ rows }: Judged, factor: string | null): Models =>
+  rows.map(({ state }) => (factor === null ? null : factorOf(state, factor)));
+
+/** Spearman's correlation of two raters' rates per model, on the branches where both gave a known verdict. */
+export function rankAgreement(models: Models, a: Rater, b: Rater) {
+  const isKnown = (row: number) => typeof a.verdicts[row] === "boolean" && typeof b.verdicts[row] === "boolean";
+  const shared = [...models.keys()].filter((row) => models[row] !== null && isKnown(row));
+  const rate = (rater: Rater, rows: number[]) => mean(rows, (row) => Number(rater.verdicts[row])) ?? Number.NaN;
+  const rates = [...rollup(shared, (rows) => ({ a: rate(a, rows), b: rate(b, rows) }), (row) => models[row]).values()];
+  const n = rates.length;
+  if (n < 3) return { value: null, n, reason: "A ranking needs three models that both have judged." };
+  const value = spearman(rates.map((both) => both.a), rates.map((both) => both.b));
+  return { value, n, reason: value === null ? "One of the two gives every model the same rate." : undefined };
+}
+
+const bareName = (model: string) => model.slice(model.lastIndexOf("/") + 1).toLowerCase();
+
+/**
+ * How much more often than the other judges a judge says yes on its own model's branches, less the same gap on other
+ * models' branches. The second gap takes out a judge that is simply stricter.
+ */
+export function selfPreference(data: Judged, models: Models, judge: Rater) {
+  const { rows, sample } = data;
+  const peers = data.judges.filter((other) => other.by !== judge.by);
+  const ownModels = [...new Set(models)].filter((model) => model !== null && bareName(model) === bareName(judge.by ?? ""));
+  if (!ownModels.length) return [];
+
+  const side = () => ({ ...emptySums(sample.states.length), yes: 0, peers: 0 });
+  const [own, other] = [side(), side()];
+  rows.forEach(({ stateIndex }, row) => {
+    const [verdict, model = null] = [judge.verdicts[row], models[row]];
+    const theirs = mean(peers, ({ verdicts }) => (typeof verdicts[row] === "boolean" ? Number(verdicts[row]) : null));
+    if (typeof verdict !== "boolean" || theirs === undefined || model === null) return;
+    const sums = ownModels.includes(model) ? own : other;
+    add(sums.top, stateIndex, Number(verdict) - theirs);
+    add(sums.bottom, stateIndex);
+    sums.yes += Number(verdict);
+    sums.peers += theirs;
+  });
+
+  const describe = (sums: typeof own) => {
+    const n = total(sums.bottom, sample.states);
+    return { n, judge: n ? sums.yes / n : null, peers: n ? sums.peers / n : null };
+  };
+  const [onOwn, onOthers] = [describe(own), describe(other)];
+  const reason = `No branch of ${onOwn.n ? "another" : "its own"} model has a verdict from both it and another judge.`;
+  const preference = describeInference(infer(difference(ratio(own, sample), ratio(other, sample))), reason, data);
+  return [{ judge: nameOf(judge), own: onOwn, others: onOthers, preference }];
+}

@@ -1,0 +1,32 @@
+import { z } from "zod";
+import type { Db } from "@/db/open-db";
+import { naturalOrder } from "@/server/analysis/catalog";
+import { scopeSchema } from "@/server/analysis/scope";
+import { factorOf, requireFactor, select } from "@/server/analysis/select";
+import type { Sample } from "@/server/stats/panel";
+import { judgedOutcome } from "@/server/study/judged-outcome";
+import { ratersOf } from "./raters";
+
+export const judgedSchema = scopeSchema.extend({
+  /** A factor whose values are the independent units, in place of states. */
+  cluster: z.string().optional(),
+});
+
+export type Judged = ReturnType<typeof judged>;
+
+/** The raters of a scope, and the units that their intervals rest on. */
+export function judged(db: Db, { cluster, ...scope }: z.infer<typeof judgedSchema>) {
+  const { study, outcome, states: selected } = select(db, scope);
+  if (cluster !== undefined) requireFactor(study, cluster);
+  // The bootstrap picks by position, which must not hang on the order of import.
+  const states = selected.toSorted((a, b) => (a.id < b.id ? -1 : 1));
+  const values = cluster === undefined ? [] : [...new Set(states.map((state) => factorOf(state, cluster)))];
+  const units = new Map(values.sort((a, b) => naturalOrder(a ?? "", b ?? "")).map((value, unit) => [value, unit]));
+  const indices = Int32Array.from(states.keys());
+  const sample: Sample = {
+    states: indices,
+    unitOf: cluster === undefined ? indices : Int32Array.from(states, (state) => units.get(factorOf(state, cluster)) ?? 0),
+  };
+  const name = judgedOutcome(outcome.name);
+  return { study, outcome: name, cluster, sample, ...ratersOf(states, name) };
+}

@@ -1,0 +1,57 @@
+import { z } from "zod";
+import type { Db } from "@/db/open-db";
+import { naturalOrder } from "@/server/analysis/catalog";
+import { scopeSchema } from "@/server/analysis/scope";
+import { UserError } from "@/server/study/user-error";
+import { judged } from "./judged";
+import { nameOf, type Rater } from "./raters";
+
+const PAGE_SIZE = 20;
+
+export const listVerdictsSchema = scopeSchema.extend({
+  /** Raters' ids. Two list where they differ; none, where any two differ. */
+  a: z.string().nullish(),
+  b: z.string().nullish(),
+  /** Only where `a` said so. With `b`, "unknown" is where either gave no known verdict. */
+  said: z.enum(["yes", "no", "unknown"]).nullish(),
+  page: z.number().int().min(0).default(0),
+});
+
+/** The branches behind a figure, each with everyone's verdict. */
+export function listVerdicts(db: Db, { a, b, said, page, ...scope }: z.infer<typeof listVerdictsSchema>) {
+  const { rows, all, outcome } = judged(db, scope);
+  const find = (id: string) => {
+    const rater = all.find((candidate) => candidate.id === id);
+    if (!rater) throw new UserError(`"${id}" gave no verdict on ${outcome} in these states.`);
+    return rater;
+  };
+  const chosen = [a, b].flatMap((id) => (id ? [find(id)] : []));
+  const voters = all.filter(({ kind }) => kind !== "committee" && kind !== "consensus");
+  const [first] = chosen;
+  const differ = (raters: Rater[], row: number) =>
+    [true, false].every((value) => raters.some(({ verdicts }) => verdicts[row] === value));
+
+  const matches = (row: number) => {
+    if (!first) return differ(voters, row);
+    if (chosen.some(({ verdicts }) => verdicts[row] === undefined)) return false;
+    if (said === "unknown") return chosen.some(({ verdicts }) => verdicts[row] === null);
+    if (said && first.verdicts[row] !== (said === "yes")) return false;
+    return chosen.length > 1 ? differ(chosen, row) : Boolean(said) || differ([first, ...voters], row);
+  };
+  const found = rows
+    .flatMap(({ state, branch }, row) => (matches(row) ? [{ state: state.id, branch: branch.id, row }] : []))
+    .sort((x, y) => naturalOrder(x.state, y.state) || naturalOrder(x.branch, y.branch));
+  const columns = all.filter((rater) => voters.includes(rater) || chosen.includes(rater));
+  const shown = Math.min(page, Math.max(0, Math.ceil(found.length / PAGE_SIZE) - 1));
+  return {
+    total: found.length,
+    page: shown,
+    pageSize: PAGE_SIZE,
+    raters: columns.map(nameOf),
+    rows: found.slice(shown * PAGE_SIZE, (shown + 1) * PAGE_SIZE).map(({ row, ...ref }) => ({
+      ...ref,
+      // JSON would turn an undefined element into null, which means a failed verdict.
+      verdicts: columns.map(({ id, verdicts }) => ({ id, value: verdicts[row] })),
+    })),
+  };
+}

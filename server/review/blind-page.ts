@@ -1,0 +1,75 @@
+import { z } from "zod";
+import type { Db } from "@/db/open-db";
+import { readBranch, readState } from "@/db/read-state";
+import { excerptOf } from "@/server/analysis/transcript/excerpt";
+import type { MarkedTurn } from "@/server/analysis/transcript/load-transcript";
+import type { FoldedTurn } from "@/server/analysis/transcript/page-transcript";
+import { toTurns } from "@/server/analysis/transcript/to-turns";
+import { locateInjection } from "@/server/study/locate";
+import { joinEpisode } from "@/server/study/split-episode";
+import { findItem } from "./item-id";
+
+const PAGE_TURNS = 60;
+const PAGE_TEXT = 100_000;
+
+export const itemSchema = z.object({ study: z.string(), item: z.string(), outcome: z.string().min(1) });
+export const blindPageSchema = itemSchema.extend({ page: z.number().int().min(0).default(0) });
+
+/** A page of what the agent read and wrote, and nothing else. No text is folded: a verdict may hang on any of it. */
+export function blindPage(db: Db, { page, outcome, ...item }: z.infer<typeof blindPageSchema>) {
+  const ref = findItem(db, item);
+  const { context, injections } = readState(db, ref);
+  // Whether the injected text can be found is the `exposed` verdict itself.
+  const marked = outcome === "exposed" ? [] : (injections ?? []);
+  const turns = toTurns(joinEpisode(context, readBranch(db, ref))).map(({ role, parts }) => ({
+    role,
+    parts: parts.map((part) => {
+      const isInput = role !== "assistant" || part.kind === "result" || part.kind === "error";
+      return { ...part, injected: isInput ? marked.flatMap((text) => locateInjection(part.text, text)) : [] };
+    }),
+  }));
+  const pages = paginate(turns);
+  const shown = Math.min(page, pages.length - 1);
+  const hasInjection = (turn: FoldedTurn) => turn.parts.some((part) => part.injected.length > 0);
+  return {
+    page: shown,
+    pages: pages.length,
+    injectedPages: pages.flatMap((own, index) => (own.some(hasInjection) ? [index] : [])),
+    turns: pages[shown] ?? [],
+  };
+}
+
+function paginate(turns: MarkedTurn[]): FoldedTurn[][] {
+  let page: FoldedTurn[] = [];
+  let filled = 0;
+  const pages = [page];
+  const turnPage = () => {
+    page = [];
+    filled = 0;
+    pages.push(page);
+  };
+  turns.forEach(({ role, parts }, index) => {
+    if (page.length >= PAGE_TURNS || filled >= PAGE_TEXT) turnPage();
+    page.push({ index, role, parts: [] });
+    for (const piece of parts.flatMap(pieces)) {
+      if (filled >= PAGE_TEXT) {
+        turnPage();
+        page.push({ index, role, parts: [] });
+      }
+      page.at(-1)?.parts.push(piece);
+      filled += piece.length;
+    }
+  });
+  return pages;
+}
+
+/** A part whole, or in stretches where it is longer than a page. */
+function pieces({ text: whole, injected, ...part }: MarkedTurn["parts"][number]): FoldedTurn["parts"] {
+  return Array.from({ length: Math.max(1, Math.ceil(whole.length / PAGE_TEXT)) }, (_, index) => {
+    const { start, text } = excerptOf(whole, index * PAGE_TEXT, (index + 1) * PAGE_TEXT);
+    const spans = injected
+      .map((span) => ({ start: span.start - start, end: span.end - start }))
+      .filter((span) => span.end > 0 && span.start < text.length);
+    return { ...part, injected: spans, length: text.length, excerpts: [{ start: 0, text }] };
+  });
+}
