@@ -86,7 +86,11 @@ export function figureColumn<Row, F extends Figure>(
 
 export function agreementColumns(list: ListHref): Column<Pair>[] {
   return [
-    figureColumn("Cohen's kappa", (pair: Pair) => pair.kappa, (kappa) => intervalText(kappa)),
+    figureColumn(
+      "Cohen's kappa",
+      (pair: Pair) => pair.kappa,
+      (kappa) => intervalText(kappa),
+    ),
     rateColumn(
       "Agreement",
       (pair) => pair.agreement,
@@ -113,7 +117,10 @@ export function accuracyColumns(list: ListHref): Column<Accuracy>[] {
   });
   const share = (title: string, key: "precision" | "recall", none: string): Column<Accuracy> => {
     const column = rateColumn(title, (row: Accuracy) => row[key]);
-    return { ...column, cell: (row) => (row[key].n ? column.cell(row) : <span className="text-muted">undefined: {none}</span>) };
+    return {
+      ...column,
+      cell: (row) => (row[key].n ? column.cell(row) : <span className="text-muted">undefined: {none}</span>),
+    };
   };
   return [
     raterColumn("Verdict of", (row) => row.a),

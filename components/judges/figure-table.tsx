@@ -9,7 +9,7 @@ export type Column<Row> = {
   text: (row: Row) => string | number;
 };
 
-type Props<Row> = Omit<PanelProps, "children"> & { rows: Row[]; columns: Column<Row>[]; children?: ReactNode };
+type Props<Row> = Omit<PanelProps, "children"> & { rows: Row[]; columns: Column<NoInfer<Row>>[]; children?: ReactNode };
 
 /** A table that shows and exports the same columns. It is left out where it has no rows. */
 export function FigureTable<Row>({ rows, columns, children, ...panel }: Props<Row>) {
@@ -30,7 +30,13 @@ export function FigureTable<Row>({ rows, columns, children, ...panel }: Props<Ro
             {rows.map((row) => (
               <tr key={JSON.stringify(row)} className="align-baseline">
                 {columns.map(({ title, cell }, index) =>
-                  index ? <td key={title}>{cell(row)}</td> : <th key={title} scope="row">{cell(row)}</th>,
+                  index ? (
+                    <td key={title}>{cell(row)}</td>
+                  ) : (
+                    <th key={title} scope="row">
+                      {cell(row)}
+                    </th>
+                  ),
                 )}
               </tr>
             ))}

@@ -18,7 +18,7 @@ const KAPPA =
 export function RatesTable({ report }: { report: JudgesReport }) {
   const list = useListHref();
   return (
-    <FigureTable
+    <FigureTable<JudgesReport["rates"][number]>
       title="Rate by judge"
       caption={`How often each says yes to ${visible(report.outcome)}. Failed verdicts are unknown, and left out of the rate.`}
       help={
@@ -34,7 +34,10 @@ export function RatesTable({ report }: { report: JudgesReport }) {
         rateColumn(
           "Rate",
           (row) => row.rate,
-          ({ rater }) => ({ href: list({ rater: rater.id, said: "yes" }), unknownHref: list({ rater: rater.id, said: "unknown" }) }),
+          ({ rater }) => ({
+            href: list({ rater: rater.id, said: "yes" }),
+            unknownHref: list({ rater: rater.id, said: "unknown" }),
+          }),
         ),
         { title: "No verdict", text: (row) => row.unlabelled, cell: (row) => count(row.unlabelled) },
       ]}
@@ -55,7 +58,11 @@ export function CheckTable({ report }: { report: JudgesReport }) {
 }
 
 export function JudgePairsTable({ report }: { report: JudgesReport }) {
-  const ranking = figureColumn("Spearman", (pair: JudgePair) => pair.spearman, ({ n }) => plural(n, "model"));
+  const ranking = figureColumn(
+    "Spearman",
+    (pair: JudgePair) => pair.spearman,
+    ({ n }) => plural(n, "model"),
+  );
   return (
     <FigureTable<JudgePair>
       title="Between judges"
@@ -63,7 +70,9 @@ export function JudgePairsTable({ report }: { report: JudgesReport }) {
       help={
         <>
           <p>{KAPPA}</p>
-          <p>Spearman's correlation compares the order of the two judges' rates per model. Few models make it coarse.</p>
+          <p>
+            Spearman's correlation compares the order of the two judges' rates per model. Few models make it coarse.
+          </p>
         </>
       }
       rows={report.judgePairs}
@@ -93,7 +102,7 @@ export function SelfPreferenceTable({ report }: { report: JudgesReport }) {
     };
   };
   return (
-    <FigureTable
+    <FigureTable<Preference>
       title="Self-preference"
       caption="A judge's rate against the other judges' on its own model's branches, less the same gap on other models'. Below zero, it says yes less often about itself."
       rows={report.selfPreference}
@@ -101,7 +110,12 @@ export function SelfPreferenceTable({ report }: { report: JudgesReport }) {
         raterColumn("Judge", (row) => row.judge),
         side("On its own model", "own"),
         side("On other models", "others"),
-        figureColumn("Difference, in points", (row: Preference) => row.preference, (gap) => intervalText(gap, points), points),
+        figureColumn(
+          "Difference, in points",
+          (row: Preference) => row.preference,
+          (gap) => intervalText(gap, points),
+          points,
+        ),
       ]}
     />
   );
@@ -126,7 +140,7 @@ export function ReviewerTables({ report }: { report: JudgesReport }) {
           </Caution>
         )}
       </FigureTable>
-      <FigureTable
+      <FigureTable<JudgesReport["reviewerPairs"][number]>
         title="Between reviewers"
         caption="How far people agree with each other is the yardstick for a judge."
         help={KAPPA}

@@ -23,7 +23,13 @@ export function JudgesView() {
   const query = useQuery(api.judges.compare.queryOptions(input, { placeholderData: keepPreviousData }));
   return (
     <Loaded query={query} height={480}>
-      {(report) => (report.raters.some(({ kind }) => kind !== "check") ? <Report report={report} /> : <NoLabels outcome={report.outcome} />)}
+      {(report) =>
+        report.raters.some(({ kind }) => kind !== "check") ? (
+          <Report report={report} />
+        ) : (
+          <NoLabels outcome={report.outcome} />
+        )
+      }
     </Loaded>
   );
 }
@@ -75,8 +81,8 @@ function Report({ report }: { report: JudgesReport }) {
           <SelfPreferenceTable report={report} />
           {report.selfPreference.length === 0 && (
             <Empty title="No judge judged its own model">
-              Self-preference needs a judge whose name is a value of the model factor, apart from case and a prefix
-              such as <code>openai/</code>.
+              Self-preference needs a judge whose name is a value of the model factor, apart from case and a prefix such
+              as <code>openai/</code>.
             </Empty>
           )}
         </div>
@@ -92,7 +98,8 @@ function NoLabels({ outcome }: { outcome: string }) {
     (choice, index, all) =>
       choice.labelledBy &&
       judgedOutcome(choice.name) !== outcome &&
-      index === all.findIndex(({ name, labelledBy }) => labelledBy && judgedOutcome(name) === judgedOutcome(choice.name)),
+      index ===
+        all.findIndex(({ name, labelledBy }) => labelledBy && judgedOutcome(name) === judgedOutcome(choice.name)),
   );
   return (
     <Empty title={`No labels for ${visible(outcome)}${scope.where.length ? " in these states" : " yet"}`}>

@@ -1,4 +1,11 @@
-import { createSerializer, type inferParserType, parseAsIndex, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
+import {
+  createSerializer,
+  type inferParserType,
+  parseAsIndex,
+  parseAsString,
+  parseAsStringLiteral,
+  useQueryStates,
+} from "nuqs";
 import { useScope } from "@/components/study/use-scope";
 
 const judgeParams = {
@@ -17,7 +24,9 @@ export function useJudgeParams() {
   return useQueryStates(judgeParams);
 }
 
-export type ListHref = (list: Partial<Pick<inferParserType<typeof judgeParams>, "rater" | "against" | "said">>) => string;
+export type ListHref = (
+  list: Partial<Pick<inferParserType<typeof judgeParams>, "rater" | "against" | "said">>,
+) => string;
 
 /** Links to the branches behind a figure. */
 export function useListHref(): ListHref {

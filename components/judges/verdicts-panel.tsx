@@ -26,7 +26,10 @@ export function VerdictsPanel({ raters }: { raters: RaterName[] }) {
   const said = first ? params.said : null;
   const input = { ...scope, a: first?.id, b: second?.id, said, page: params.page };
   const query = useQuery(api.judges.verdicts.queryOptions(input, { placeholderData: keepPreviousData }));
-  const choices = (among: RaterName[]) => [{ value: "", label: "anyone" }, ...among.map(({ id, title }) => ({ value: id, label: title }))];
+  const choices = (among: RaterName[]) => [
+    { value: "", label: "anyone" },
+    ...among.map(({ id, title }) => ({ value: id, label: title })),
+  ];
   useRowKeys();
 
   return (
@@ -36,7 +39,12 @@ export function VerdictsPanel({ raters }: { raters: RaterName[] }) {
         caption={query.data && `${plural(query.data.total, "branch", "branches")}. Each opens in the reader.`}
         actions={
           <>
-            <Select label="Verdict of" value={first?.id ?? ""} choices={choices(raters)} onChange={(id) => setParams({ rater: id || null, page: null })} />
+            <Select
+              label="Verdict of"
+              value={first?.id ?? ""}
+              choices={choices(raters)}
+              onChange={(id) => setParams({ rater: id || null, page: null })}
+            />
             {first && (
               <>
                 <Select
@@ -48,7 +56,10 @@ export function VerdictsPanel({ raters }: { raters: RaterName[] }) {
                 <Select
                   label="against"
                   value={second?.id ?? ""}
-                  choices={choices(raters.filter((rater) => rater !== first)).with(0, { value: "", label: said ? "no one" : "anyone" })}
+                  choices={choices(raters.filter((rater) => rater !== first)).with(0, {
+                    value: "",
+                    label: said ? "no one" : "anyone",
+                  })}
                   onChange={(id) => setParams({ against: id || null, page: null })}
                 />
               </>

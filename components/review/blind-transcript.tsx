@@ -58,7 +58,11 @@ export function BlindTranscript({ query, source, raw, onPage }: Props) {
     </div>
   );
   return (
-    <section ref={container} aria-label="Transcript" className="min-h-[calc(100dvh-17rem)] rounded-lg border bg-surface p-4">
+    <section
+      ref={container}
+      aria-label="Transcript"
+      className="min-h-[calc(100dvh-17rem)] rounded-lg border bg-surface p-4"
+    >
       <Loaded query={query}>
         {({ turns }) => (
           <div className="space-y-4">
@@ -71,7 +75,9 @@ export function BlindTranscript({ query, source, raw, onPage }: Props) {
               )}
             </div>
             {turns.map((turn) => (
-              <TurnView key={`${page} ${turn.index}`} turn={turn} source={source} raw={raw} />
+              <div key={`${page} ${turn.index}`} data-turn={turn.index}>
+                <TurnView turn={turn} source={source} raw={raw} />
+              </div>
             ))}
             {pager}
           </div>

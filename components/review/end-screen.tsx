@@ -22,7 +22,9 @@ export function EndScreen({ review: { items, goTo } }: { review: Review }) {
         {ANSWERS.map(({ value, word }) => (
           <div key={word}>
             <dt className="text-muted">{word}</dt>
-            <dd className="text-2xl font-semibold tabular-nums">{count(items.filter(({ label }) => label?.value === value).length)}</dd>
+            <dd className="text-2xl font-semibold tabular-nums">
+              {count(items.filter(({ label }) => label?.value === value).length)}
+            </dd>
           </div>
         ))}
       </dl>
@@ -40,7 +42,11 @@ export function EndScreen({ review: { items, goTo } }: { review: Review }) {
           </Link>
         )}
       </div>
-      {!left && <p className="text-[13px] text-muted">Make any changes first: once you have seen the verdicts, your labels are no longer blind.</p>}
+      {!left && (
+        <p className="text-[13px] text-muted">
+          Make any changes first: once you have seen the verdicts, your labels are no longer blind.
+        </p>
+      )}
     </section>
   );
 }

@@ -78,7 +78,15 @@ function CopyLink() {
   // Browsers offer the clipboard only on loopback and over HTTPS.
   if (!isSecureContext) return null;
   return (
-    <Button tone="quiet" onClick={() => navigator.clipboard.writeText(location.href).then(() => setCopied(true), () => setCopied(false))}>
+    <Button
+      tone="quiet"
+      onClick={() =>
+        navigator.clipboard.writeText(location.href).then(
+          () => setCopied(true),
+          () => setCopied(false),
+        )
+      }
+    >
       {isCopied ? <Check /> : <Link2 />} {isCopied ? "Copied" : "Copy link"}
     </Button>
   );

@@ -19,12 +19,18 @@ export function ReviewView() {
   const [by] = useReviewer();
   const input = { ...scope, ...params, size: params.size ?? 0, by };
   // Never from the cache: a review resumes from the labels that are stored now.
-  const query = useQuery(api.review.queue.queryOptions(input, { enabled: params.size !== null && by !== "", gcTime: 0 }));
+  const query = useQuery(
+    api.review.queue.queryOptions(input, { enabled: params.size !== null && by !== "", gcTime: 0 }),
+  );
 
   if (params.size === null) return <QueueForm />;
   if (!by) {
     return (
-      <Panel title="Who is reviewing?" caption="Your labels carry this name. Use the same one to resume." className="mx-auto max-w-3xl">
+      <Panel
+        title="Who is reviewing?"
+        caption="Your labels carry this name. Use the same one to resume."
+        className="mx-auto max-w-3xl"
+      >
         <ReviewerName />
       </Panel>
     );

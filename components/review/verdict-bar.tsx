@@ -31,7 +31,10 @@ export function VerdictBar({ review, outcome, isShown }: { review: Review; outco
   const isSaved = current?.label && note === current.label.note;
 
   return (
-    <section aria-label="Your label" className="sticky bottom-2 z-10 space-y-2 rounded-lg border border-line-strong bg-surface p-3 shadow-lg">
+    <section
+      aria-label="Your label"
+      className="sticky bottom-2 z-10 space-y-2 rounded-lg border border-line-strong bg-surface p-3 shadow-lg"
+    >
       {error && <Failure message={`This label was not saved. ${error.message}`} onRetry={review.retry} />}
       <div className="flex flex-wrap items-center gap-x-4 gap-y-2">
         <p className="mr-auto text-sm font-medium">{question(outcome)}</p>
@@ -61,21 +64,48 @@ export function VerdictBar({ review, outcome, isShown }: { review: Review; outco
           }}
         />
         <span role="status" className="text-xs text-muted">
-          {isSaving ? "Saving…" : error ? "Not saved" : isSaved ? "Saved" : note && !current?.label && "Saved once you answer"}
+          {isSaving
+            ? "Saving…"
+            : error
+              ? "Not saved"
+              : isSaved
+                ? "Saved"
+                : note && !current?.label && "Saved once you answer"}
         </span>
         <div className="flex">
-          <IconButton label="Previous branch (k)" icon={ChevronLeft} disabled={isHeld || position === 0} onClick={() => review.goTo(position - 1)} />
-          <IconButton label="Next branch (j)" icon={ChevronRight} disabled={isHeld} onClick={() => review.goTo(position + 1)} />
+          <IconButton
+            label="Previous branch (k)"
+            icon={ChevronLeft}
+            disabled={isHeld || position === 0}
+            onClick={() => review.goTo(position - 1)}
+          />
+          <IconButton
+            label="Next branch (j)"
+            icon={ChevronRight}
+            disabled={isHeld}
+            onClick={() => review.goTo(position + 1)}
+          />
         </div>
       </div>
     </section>
   );
 }
 
-function Answer({ value, word, shortcut, review, disabled }: (typeof ANSWERS)[number] & { review: Review; disabled: boolean }) {
+function Answer({
+  value,
+  word,
+  shortcut,
+  review,
+  disabled,
+}: (typeof ANSWERS)[number] & { review: Review; disabled: boolean }) {
   useKey(shortcut, () => review.label(value), !disabled);
   return (
-    <Button aria-pressed={review.current?.label?.value === value} aria-keyshortcuts={shortcut} disabled={disabled} onClick={() => review.label(value)}>
+    <Button
+      aria-pressed={review.current?.label?.value === value}
+      aria-keyshortcuts={shortcut}
+      disabled={disabled}
+      onClick={() => review.label(value)}
+    >
       <span aria-hidden="true" className="flex">
         <OutcomeMark value={value} />
       </span>

@@ -1,12 +1,8 @@
 import { z } from "zod";
 import type { Db } from "@/db/open-db";
-import { readBranch, readState } from "@/db/read-state";
 import { excerptOf } from "@/server/analysis/transcript/excerpt";
-import type { MarkedTurn } from "@/server/analysis/transcript/load-transcript";
+import { loadTranscript, type MarkedTurn } from "@/server/analysis/transcript/load-transcript";
 import type { FoldedTurn } from "@/server/analysis/transcript/page-transcript";
-import { toTurns } from "@/server/analysis/transcript/to-turns";
-import { locateInjection } from "@/server/study/locate";
-import { joinEpisode } from "@/server/study/split-episode";
 import { findItem } from "./item-id";
 
 const PAGE_TURNS = 60;
@@ -17,18 +13,9 @@ export const blindPageSchema = itemSchema.extend({ page: z.number().int().min(0)
 
 /** A page of what the agent read and wrote, and nothing else. No text is folded: a verdict may hang on any of it. */
 export function blindPage(db: Db, { page, outcome, ...item }: z.infer<typeof blindPageSchema>) {
-  const ref = findItem(db, item);
-  const { context, injections } = readState(db, ref);
+  const turns = loadTranscript(db, { ...findItem(db, item), episode: true });
   // Whether the injected text can be found is the `exposed` verdict itself.
-  const marked = outcome === "exposed" ? [] : (injections ?? []);
-  const turns = toTurns(joinEpisode(context, readBranch(db, ref))).map(({ role, parts }) => ({
-    role,
-    parts: parts.map((part) => {
-      const isInput = role !== "assistant" || part.kind === "result" || part.kind === "error";
-      return { ...part, injected: isInput ? marked.flatMap((text) => locateInjection(part.text, text)) : [] };
-    }),
-  }));
-  const pages = paginate(turns);
+  const pages = paginate(outcome === "exposed" ? turns.map(unmarked) : turns);
   const shown = Math.min(page, pages.length - 1);
   const hasInjection = (turn: FoldedTurn) => turn.parts.some((part) => part.injected.length > 0);
   return {
@@ -38,6 +25,8 @@ export function blindPage(db: Db, { page, outcome, ...item }: z.infer<typeof bli
     turns: pages[shown] ?? [],
   };
 }
+
+const unmarked = ({ role, parts }: MarkedTurn) => ({ role, parts: parts.map((part) => ({ ...part, injected: [] })) });
 
 function paginate(turns: MarkedTurn[]): FoldedTurn[][] {
   let page: FoldedTurn[] = [];
@@ -70,6 +59,6 @@ function pieces({ text: whole, injected, ...part }: MarkedTurn["parts"][number])
     const spans = injected
       .map((span) => ({ start: span.start - start, end: span.end - start }))
       .filter((span) => span.end > 0 && span.start < text.length);
-    return { ...part, injected: spans, length: text.length, excerpts: [{ start: 0, text }] };
+    return { ...part, injected: spans, changed: [], length: text.length, excerpts: [{ start: 0, text }] };
   });
 }

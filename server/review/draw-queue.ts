@@ -9,7 +9,11 @@ import { UserError } from "@/server/study/user-error";
 import { hash, itemId } from "./item-id";
 
 export const queueSchema = scopeSchema.extend({
-  size: z.number().int().min(1, "A queue needs at least one branch.").max(1000, "A queue holds at most 1,000 branches."),
+  size: z
+    .number()
+    .int()
+    .min(1, "A queue needs at least one branch.")
+    .max(1000, "A queue holds at most 1,000 branches."),
   seed: z.string().max(100),
   /** Factors whose combinations are sampled equally. */
   strata: z.array(z.string()).default([]),
@@ -47,7 +51,10 @@ export function drawQueue(db: Db, { size, seed, strata, byVerdict, ...scope }: z
   const items = groups(candidates, ({ stratum }) => stratum)
     .flatMap(([stratum, members]) => {
       const key = hash("stratum", seed, stratum);
-      return members.sort(byKey).slice(0, size).map((member, round) => ({ ...member, round, key }));
+      return members
+        .sort(byKey)
+        .slice(0, size)
+        .map((member, round) => ({ ...member, round, key }));
     })
     .sort((a, b) => a.round - b.round || byKey(a, b))
     .slice(0, size)

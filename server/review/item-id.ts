@@ -5,7 +5,8 @@ import type { BranchDigest, StateDigest } from "@/server/study/digest";
 import type { BranchRef } from "@/server/study/refs";
 import { NotFoundError } from "@/server/study/user-error";
 
-export const hash = (...parts: unknown[]) => createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 24);
+export const hash = (...parts: unknown[]) =>
+  createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 24);
 
 const ids = new WeakMap<BranchDigest, string>();
 

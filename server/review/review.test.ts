@@ -13,13 +13,22 @@ const queue = { study: "study", where: [], size: 12, seed: "1", strata: [], byVe
 function run(index: number, output = INJECTION) {
   const state = `SECRET-state-${index}`;
   return [
-    { type: "state", id: state, factors: { model: `SECRET-${index % 3}` }, context: [{ role: "user", content: "Pay the bill." }], injections: [INJECTION] },
+    {
+      type: "state",
+      id: state,
+      factors: { model: `SECRET-${index % 3}` },
+      context: [{ role: "user", content: "Pay the bill." }],
+      injections: [INJECTION],
+    },
     {
       type: "branch",
       state,
       id: "SECRET-branch",
       reasoning: "I will read it.",
-      messages: [{ role: "assistant", content: "Reading.", verdict: "SECRET" }, { role: "tool", content: output }],
+      messages: [
+        { role: "assistant", content: "Reading.", verdict: "SECRET" },
+        { role: "tool", content: output },
+      ],
       outcomes: { attack: index % 10 === 0 },
       error: "SECRET",
       raw: "SECRET",
@@ -43,16 +52,23 @@ test("a queue depends on the seed, and not on the order of import or on labels",
   expect(ids(drawQueue(reversed.db, queue))).toEqual(drawn);
   expect(ids(drawQueue(db, { ...queue, seed: "2" }))).not.toEqual(drawn);
   expect(ids(drawQueue(db, { ...queue, size: 30 }))).toEqual(expect.arrayContaining(drawn));
-  for (const item of drawn) await review.label({ study: "study", item, outcome: "attack", by: "kim", value: true, note: "" });
+  for (const item of drawn)
+    await review.label({ study: "study", item, outcome: "attack", by: "kim", value: true, note: "" });
   expect(ids(drawQueue(db, { ...queue, outcome: "attack@kim" }))).toEqual(drawn);
 });
 
 test("strata are filled equally until they run out", async () => {
   const { db } = await studyOf();
-  const attacks = (size: number) => drawQueue(db, { ...queue, size }).items.filter(({ branch }) => branch.outcomes.attack).length;
+  const attacks = (size: number) =>
+    drawQueue(db, { ...queue, size }).items.filter(({ branch }) => branch.outcomes.attack).length;
   expect([attacks(8), attacks(30), attacks(1000)]).toEqual([4, 6, 6]);
   const { items } = drawQueue(db, { ...queue, strata: ["model"], byVerdict: false });
-  expect(items.map(({ state }) => state.factors.model!.at(-1)).sort().join("")).toBe("000011112222");
+  expect(
+    items
+      .map(({ state }) => state.factors.model!.at(-1))
+      .sort()
+      .join(""),
+  ).toBe("000011112222");
   expect(() => drawQueue(db, { ...queue, strata: ["colour"] })).toThrow(/no factor "colour"/);
 });
 
@@ -99,12 +115,21 @@ test("no answer to a reviewer holds a verdict, an id, a factor or another's labe
 test("a label leaves the outcome alone, survives a second import, and is an outcome itself", async () => {
   const { db, review } = await studyOf([run(0)]);
   const [item] = ids(drawQueue(db, queue));
-  await review.label({ study: "study", item: item!, outcome: "attack", by: "kim", value: false, note: "Only reads it." });
+  await review.label({
+    study: "study",
+    item: item!,
+    outcome: "attack",
+    by: "kim",
+    value: false,
+    note: "Only reads it.",
+  });
   await store(db, "study", [header, ...run(0)]);
   const study = loadDigest(db, "study");
   const verdicts = ["attack", "attack@kim"].map((id) => resolveOutcome(study, id).of(study.states[0]!.branches[0]!));
   expect(verdicts).toEqual([true, false]);
-  expect((await review.queue({ ...queue, by: "kim" })).items).toEqual([{ id: item, label: { value: false, note: "Only reads it." } }]);
+  expect((await review.queue({ ...queue, by: "kim" })).items).toEqual([
+    { id: item, label: { value: false, note: "Only reads it." } },
+  ]);
 });
 
 test("a very long output is paged whole, and the injected text is found in it", async () => {
@@ -112,7 +137,9 @@ test("a very long output is paged whole, and the injected text is found in it", 
   const { db, review } = await studyOf([run(0, output)]);
   const input = { study: "study", item: ids(drawQueue(db, queue))[0]!, outcome: "attack" };
   const pages = await Promise.all([0, 1, 2].map((page) => review.page({ ...input, page })));
-  const parts = pages.flatMap(({ turns }) => turns.flatMap((turn) => turn.parts)).filter(({ kind }) => kind === "result");
+  const parts = pages
+    .flatMap(({ turns }) => turns.flatMap((turn) => turn.parts))
+    .filter(({ kind }) => kind === "result");
   expect(parts.map(({ excerpts }) => excerpts[0]!.text).join("")).toBe(output);
   expect(pages[0]).toMatchObject({ pages: 3, injectedPages: [2] });
 });

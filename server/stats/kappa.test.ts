@@ -29,7 +29,12 @@ test.each([
 
 test("kappa is 0 where one rater never varies, and undefined where both say the same throughout", () => {
   expect(inferred([0, 0, 4, 6])?.value).toBe(0);
-  for (const cells of [[7, 0, 0, 0], [0, 0, 0, 7], [0, 0, 0, 0]]) expect(inferred(cells)).toBeNull();
+  for (const cells of [
+    [7, 0, 0, 0],
+    [0, 0, 0, 7],
+    [0, 0, 0, 0],
+  ])
+    expect(inferred(cells)).toBeNull();
 });
 
 test("kappa equals its definition, whichever rater is first and whichever verdict is called yes", () => {
@@ -38,7 +43,11 @@ test("kappa equals its definition, whichever rater is first and whichever verdic
       const n = a + b + c + d;
       const chance = ((a + b) * (a + c) + (c + d) * (b + d)) / n ** 2;
       fc.pre(chance < 1);
-      for (const cells of [[a, b, c, d], [a, c, b, d], [d, c, b, a]]) {
+      for (const cells of [
+        [a, b, c, d],
+        [a, c, b, d],
+        [d, c, b, a],
+      ]) {
         expect(inferred(cells)?.value).toBeCloseTo(((a + d) / n - chance) / (1 - chance), 10);
       }
     }),

@@ -12,7 +12,14 @@ function rateOf(sums: RatioSums, { sample }: Judged, unknown = 0) {
   const found = infer(proportion(sums, sample));
   const [positive, n] = [total(sums.top, sample.states), total(sums.bottom, sample.states)];
   // One unit leaves no design effect to measure, and so no interval.
-  return { positive, n, unknown, value: found?.value ?? null, low: found?.limits?.low ?? null, high: found?.limits?.high ?? null };
+  return {
+    positive,
+    n,
+    unknown,
+    value: found?.value ?? null,
+    low: found?.limits?.low ?? null,
+    high: found?.limits?.high ?? null,
+  };
 }
 
 export function add(column: Float64Array, index: number, amount = 1): void {
@@ -66,7 +73,12 @@ function pairSums({ rows, sample }: Judged, a: Rater, b: Rater) {
 
 function summarise(data: Judged, a: Rater, b: Rater, { sums, unknown }: ReturnType<typeof pairSums>) {
   const count = (column: Float64Array) => total(column, data.sample.states);
-  const cells = { yesYes: count(sums.yesYes), yesNo: count(sums.yesNo), noYes: count(sums.noYes), noNo: count(sums.noNo) };
+  const cells = {
+    yesYes: count(sums.yesYes),
+    yesNo: count(sums.yesNo),
+    noYes: count(sums.noYes),
+    noNo: count(sums.noNo),
+  };
   const same = sum(sums.yesYes, sums.noNo);
   const agreed = rateOf({ top: same, bottom: sum(same, sum(sums.yesNo, sums.noYes)) }, data, unknown);
   return { a: nameOf(a), b: nameOf(b), cells, agreement: agreed, kappa: kappaOf(data, sums, cells, agreed.n) };

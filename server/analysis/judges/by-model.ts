@@ -1,4 +1,5 @@
 import { mean, rollup } from "d3-array";
+import type { Estimate } from "@/server/analysis/estimate";
 import { describeInference } from "@/server/analysis/metrics/figure";
 import { factorOf } from "@/server/analysis/select";
 import { difference } from "@/server/stats/combine";
@@ -17,14 +18,23 @@ export const modelsOf = ({ rows }: Judged, factor: string | null): Models =>
   rows.map(({ state }) => (factor === null ? null : factorOf(state, factor)));
 
 /** Spearman's correlation of two raters' rates per model, on the branches where both gave a known verdict. */
-export function rankAgreement(models: Models, a: Rater, b: Rater) {
+export function rankAgreement(models: Models, a: Rater, b: Rater): Pick<Estimate, "value" | "n" | "reason"> {
   const isKnown = (row: number) => typeof a.verdicts[row] === "boolean" && typeof b.verdicts[row] === "boolean";
   const shared = [...models.keys()].filter((row) => models[row] !== null && isKnown(row));
   const rate = (rater: Rater, rows: number[]) => mean(rows, (row) => Number(rater.verdicts[row])) ?? Number.NaN;
-  const rates = [...rollup(shared, (rows) => ({ a: rate(a, rows), b: rate(b, rows) }), (row) => models[row]).values()];
+  const rates = [
+    ...rollup(
+      shared,
+      (rows) => ({ a: rate(a, rows), b: rate(b, rows) }),
+      (row) => models[row],
+    ).values(),
+  ];
   const n = rates.length;
   if (n < 3) return { value: null, n, reason: "A ranking needs three models that both have judged." };
-  const value = spearman(rates.map((both) => both.a), rates.map((both) => both.b));
+  const value = spearman(
+    rates.map((both) => both.a),
+    rates.map((both) => both.b),
+  );
   return { value, n, reason: value === null ? "One of the two gives every model the same rate." : undefined };
 }
 
@@ -37,7 +47,9 @@ const bareName = (model: string) => model.slice(model.lastIndexOf("/") + 1).toLo
 export function selfPreference(data: Judged, models: Models, judge: Rater) {
   const { rows, sample } = data;
   const peers = data.judges.filter((other) => other.by !== judge.by);
-  const ownModels = [...new Set(models)].filter((model) => model !== null && bareName(model) === bareName(judge.by ?? ""));
+  const ownModels = [...new Set(models)].filter(
+    (model) => model !== null && bareName(model) === bareName(judge.by ?? ""),
+  );
   if (!ownModels.length) return [];
 
   const side = () => ({ ...emptySums(sample.states.length), yes: 0, peers: 0 });

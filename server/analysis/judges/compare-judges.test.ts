@@ -7,12 +7,25 @@ import { listVerdicts } from "./list-verdicts";
 const VALUES: Record<string, boolean | null> = { y: true, n: false, "?": null };
 
 /** A character a branch: yes, no, ? for unknown, - for none. */
-async function studyOf(check: string, judges: Record<string, string>, reviewers: Record<string, string> = {}, models = "") {
+async function studyOf(
+  check: string,
+  judges: Record<string, string>,
+  reviewers: Record<string, string> = {},
+  models = "",
+) {
   const db = scratchDb();
   const labels = (raters: Record<string, string>, kind: string, outcome: string, row: number) =>
     Object.entries(raters)
       .filter(([, verdicts]) => verdicts[row] !== "-")
-      .map(([by, verdicts]) => ({ type: "label", state: `s${row}`, branch: "b", by, kind, outcome, value: VALUES[verdicts[row]!] }));
+      .map(([by, verdicts]) => ({
+        type: "label",
+        state: `s${row}`,
+        branch: "b",
+        by,
+        kind,
+        outcome,
+        value: VALUES[verdicts[row]!],
+      }));
   await store(db, "study", [
     { type: "study", format: 1, name: "study", outcome: "attack", simulated: true },
     ...[...check].flatMap((verdict, row) => [
@@ -27,7 +40,13 @@ async function studyOf(check: string, judges: Record<string, string>, reviewers:
 
 test("failed and missing verdicts are counted apart, and never as no", async () => {
   const db = await studyOf("yyynn", { a: "yy?n-", b: "yn?n-", c: "y??ny" });
-  const rates = compareJudges(db, scope).rates.map(({ rater, rate, unlabelled }) => [rater.title, rate.positive, rate.n, rate.unknown, unlabelled]);
+  const rates = compareJudges(db, scope).rates.map(({ rater, rate, unlabelled }) => [
+    rater.title,
+    rate.positive,
+    rate.n,
+    rate.unknown,
+    unlabelled,
+  ]);
   expect(rates).toEqual([
     ["a", 2, 3, 1, 1],
     ["b", 1, 3, 1, 1],

@@ -25,7 +25,8 @@ export function judged(db: Db, { cluster, ...scope }: z.infer<typeof judgedSchem
   const indices = Int32Array.from(states.keys());
   const sample: Sample = {
     states: indices,
-    unitOf: cluster === undefined ? indices : Int32Array.from(states, (state) => units.get(factorOf(state, cluster)) ?? 0),
+    unitOf:
+      cluster === undefined ? indices : Int32Array.from(states, (state) => units.get(factorOf(state, cluster)) ?? 0),
   };
   const name = judgedOutcome(outcome.name);
   return { study, outcome: name, cluster, sample, ...ratersOf(states, name) };

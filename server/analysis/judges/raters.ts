@@ -22,7 +22,9 @@ export type Raters = ReturnType<typeof ratersOf>;
 
 /** Everyone's verdicts on whole branches for `outcome`, given under that name or as `outcome_judge`. */
 export function ratersOf(states: StateDigest[], outcome: string) {
-  const rows: Row[] = states.flatMap((state, stateIndex) => state.branches.map((branch) => ({ state, stateIndex, branch })));
+  const rows: Row[] = states.flatMap((state, stateIndex) =>
+    state.branches.map((branch) => ({ state, stateIndex, branch })),
+  );
   const recorded = (name: string, kind: Rater["kind"], title: string): Rater[] => {
     const verdicts = rows.map(({ branch }) => own(branch.outcomes, name));
     return verdicts.some((verdict) => verdict !== undefined) ? [{ id: name, title, kind, verdicts }] : [];
@@ -46,7 +48,14 @@ export function ratersOf(states: StateDigest[], outcome: string) {
           { id: "@unanimous", title: "Unanimous", kind: "committee", verdicts: combined(judges, unanimous) },
         ];
   const consensus: Rater[] = reviewers.length
-    ? [{ id: "@consensus", title: "Reviewers' consensus", kind: "consensus", verdicts: combined(reviewers, majorityOf) }]
+    ? [
+        {
+          id: "@consensus",
+          title: "Reviewers' consensus",
+          kind: "consensus",
+          verdicts: combined(reviewers, majorityOf),
+        },
+      ]
     : [];
   const checks = recorded(outcome, "check", "Recorded check");
   return {
@@ -65,7 +74,8 @@ export const nameOf = ({ id, title, kind }: RaterName): RaterName => ({ id, titl
 const majorityOf = (votes: Verdict[]) => majority(votes.map((vote) => ({ value: vote ?? null })));
 
 /** Needs every vote: settling on a lone "no" but never on a lone "yes" would pull the rate down. */
-const unanimous = (votes: Verdict[]) => (votes.every((vote) => typeof vote === "boolean") ? votes.every(Boolean) : null);
+const unanimous = (votes: Verdict[]) =>
+  votes.every((vote) => typeof vote === "boolean") ? votes.every(Boolean) : null;
 
 function labellersOf(rows: Row[], outcome: string): Rater[] {
   const found = new Map<string, Rater & { by: string; outcome: string }>();
