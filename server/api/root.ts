@@ -2,11 +2,8 @@ import type { inferRouterOutputs } from "@trpc/server";
 import { judgesRouter } from "./routers/judges";
 import { labelsRouter } from "./routers/labels";
 import { metricsRouter } from "./routers/metrics";
-
 import { ratesRouter } from "./routers/rates";
-
 import { reviewRouter } from "./routers/review";
-
 import { statesRouter } from "./routers/states";
 import { studiesRouter } from "./routers/studies";
 import { transcriptRouter } from "./routers/transcript";
