@@ -12,7 +12,7 @@ export const toolCall = (id: unknown, name: unknown, input: unknown): ToolCall =
 
 /** One OpenAI or Anthropic chat message as ours. Tool results among its blocks become messages of their own. */
 export function chatMessages(source: Fields): Message[] {
-  const role = asText(source.role) ?? "user";
+  const role = asText(source.role)?.trim().toLowerCase() || "user";
   const blocks: unknown[] = Array.isArray(source.content) ? source.content : [source.content];
   const messages: Message[] = [];
   let step = { texts: [] as string[], reasoning: [] as string[], calls: [] as ToolCall[] };

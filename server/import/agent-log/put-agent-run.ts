@@ -11,7 +11,9 @@ export function putAgentRun(sink: Sink, harness: string | undefined, run: AgentR
   const { model, messages, usage, error, raw } = run;
   const id = run.id ?? digestOf(raw);
   const { context } = splitEpisode(messages);
-  const prompt = context.find((message) => message.role === "user" && !message.harness && !message.subagent);
+  const prompt = context.find(
+    (message) => message.role === "user" && !message.harness && !message.subagent && contentText(message).trim(),
+  );
   if (!prompt) sink.count("Runs whose prompt is not in the log, each kept as a state of its own");
   if (run.isSubagent) sink.count("Subagent logs imported apart from the run that started them");
   if (error) sink.count("Runs that failed or were cut short");

@@ -143,3 +143,17 @@ test("an ATIF run that continues in itself ends, with an error", async () => {
   });
   expect(runsOf(records)).toMatchObject([{ error: expect.stringContaining("continues in a.json") }]);
 });
+
+test("runs with a blank prompt stay apart, and a role is read in any case", async () => {
+  const lists = ["a", "b"].map((content) => [
+    { role: "User", content: "" },
+    { role: "Assistant", content },
+  ]);
+  const runs = runsOf((await importFiles({ "a.jsonl": jsonLines(lists) })).records);
+  expect(new Set(runs.map(({ state }) => state)).size).toBe(2);
+  expect(roles(runs[0].episode)).toBe("user assistant");
+});
+
+test("a title above a message list is named as the fault", async () => {
+  await expect(importFiles({ "a.json": `# Chats\n${logs.array}` })).rejects.toThrow("line 1 is not JSON");
+});

@@ -141,7 +141,7 @@ export class SourceFile {
   /** Why no importer could have read the file, where that is plain. */
   async fault(): Promise<string | undefined> {
     if (!this.start.length) return "the file is empty";
-    if (!this.layout && /^.+[\r\n]+\{"/.test(this.head))
+    if (!this.layout && /^.+[\r\n]+\[?\{"/.test(this.head))
       return "line 1 is not JSON. Remove the comment or title before the data";
     const { values, fault } = await this.takeSample();
     if (values.length || !fault) return undefined;
