@@ -1,4 +1,5 @@
 import type { inferRouterOutputs } from "@trpc/server";
+import { benchmarkRouter } from "./routers/benchmark";
 import { judgesRouter } from "./routers/judges";
 import { labelsRouter } from "./routers/labels";
 import { metricsRouter } from "./routers/metrics";
@@ -12,6 +13,7 @@ import { router } from "./trpc";
 export const appRouter = router({
   studies: studiesRouter,
   metrics: metricsRouter,
+  benchmark: benchmarkRouter,
   rates: ratesRouter,
   states: statesRouter,
   transcript: transcriptRouter,

@@ -1,0 +1,86 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useApi } from "@/components/shell/api";
+import { EstimationControls } from "@/components/study/use-estimation";
+import { useScope } from "@/components/study/use-scope";
+import { Select } from "@/components/ui/controls";
+import { Loaded } from "@/components/ui/loaded";
+import { Caution, Empty } from "@/components/ui/notices";
+import { MEASURES } from "@/server/analysis/benchmark/inputs";
+import { DiscordantCells } from "./discordant-cells";
+import { EffectsTable } from "./effects-table";
+import { useDefenseParams } from "./measures";
+import { ModelSpread } from "./model-spread";
+import { TradeOff } from "./trade-off";
+import { MatchingNotes, useMatching } from "./use-matching";
+
+export function DefensesSection() {
+  const api = useApi();
+  const { catalog } = useScope();
+  const [params, setParams] = useDefenseParams();
+  const input = { ...useMatching(), baseline: params.baseline ?? undefined, utility: params.utility ?? undefined };
+  const values = catalog.factors.find(({ name }) => name === "defense")?.values.map(({ value }) => value) ?? [];
+  const enabled = values.length > 1;
+  const query = useQuery(api.benchmark.defenses.queryOptions(input, { enabled, placeholderData: keepPreviousData }));
+  const utilities = catalog.outcomes.filter(({ name }) => name.startsWith("utility"));
+
+  if (!enabled) {
+    return (
+      <Empty title="This study has no defenses to compare">
+        It needs a factor <code>defense</code> with two values or more, <code>none</code> being the baseline. Import
+        runs of the same tasks with and without a defense into one study.
+      </Empty>
+    );
+  }
+  return (
+    <>
+      <div className="flex flex-wrap items-center gap-x-5 gap-y-2">
+        <Select
+          label="Baseline"
+          value={params.baseline ?? query.data?.baseline ?? "none"}
+          choices={values}
+          onChange={(baseline) => setParams({ baseline, page: null })}
+        />
+        {utilities.length > 1 && (
+          <Select
+            label="Utility"
+            value={params.utility ?? query.data?.utility ?? "utility"}
+            choices={utilities.map(({ id, title }) => ({ value: id, label: title }))}
+            onChange={(utility) => setParams({ utility, page: null })}
+          />
+        )}
+        <EstimationControls withSeries={false} />
+      </div>
+      <Loaded query={query} height={480}>
+        {(result) => {
+          const row = result.rows.find(({ defense }) => defense === params.defense) ?? result.rows[0];
+          if (!row)
+            return (
+              <Empty title="The filter leaves no defended runs">Remove a filter, or choose another baseline.</Empty>
+            );
+          const isMatched = result.rows.some((one) => MEASURES.some((measure) => one[measure].change.n > 0));
+          return (
+            <div className="space-y-4">
+              <MatchingNotes matching={result.matching} />
+              {!isMatched && (
+                <Caution>
+                  No defended cell has a baseline with a known outcome that agrees on all these factors. If one of them
+                  only describes the defense, untick it under “Match on”.
+                </Caution>
+              )}
+              <EffectsTable result={result} />
+              {isMatched && (
+                <>
+                  <div className="grid gap-4 lg:grid-cols-2">
+                    <TradeOff result={result} />
+                    <ModelSpread result={result} row={row} />
+                  </div>
+                  <DiscordantCells input={input} result={result} row={row} />
+                </>
+              )}
+            </div>
+          );
+        }}
+      </Loaded>
+    </>
+  );
+}

@@ -1,0 +1,55 @@
+import { ChartPanel } from "@/components/charts/chart-panel";
+import { seriesStyle } from "@/components/charts/colours";
+import { IntervalPlot } from "@/components/monitors/interval-plot";
+import { fixed2, plural } from "@/components/ui/format";
+import { Empty } from "@/components/ui/notices";
+import { visible } from "@/server/study/visible";
+import { ComparisonControls } from "./discordant-cells";
+import { type DefensesResult, points, useDefenseParams, useMeasureTitles } from "./measures";
+
+export function ModelSpread({ result, row }: { result: DefensesResult; row: DefensesResult["rows"][number] }) {
+  const [{ measure }] = useDefenseParams();
+  const title = useMeasureTitles()[measure];
+  const { models, spread } = row[measure];
+  const { colour } = seriesStyle(result.rows.indexOf(row));
+  return (
+    <ChartPanel
+      title="Spread over models"
+      caption={visible(`${title}: each model's change under ${row.defense}, in points.`)}
+      actions={<ComparisonControls result={result} row={row} />}
+      rows={() =>
+        models.map(({ model, baseline, defended, change: { value, low, high, n } }) => ({
+          defense: row.defense,
+          against: result.baseline,
+          measure: title,
+          model,
+          baseline: baseline.value,
+          defended: defended.value,
+          change: value,
+          low,
+          high,
+          cells: n,
+        }))
+      }
+    >
+      {models.length ? (
+        <>
+          <IntervalPlot
+            rows={models.map(({ model, change }) => ({ key: model, label: model, colour, estimate: change }))}
+            reference={{ x: 0, label: "no change" }}
+            format={points}
+          />
+          <p className="mt-3 text-[13px] text-muted">
+            {spread
+              ? `Over ${plural(models.length, "model")}, each weighing the same: mean ${points(spread.mean)}, standard deviation ${fixed2(100 * spread.sd)}, from ${points(spread.least)} to ${points(spread.most)}.`
+              : "Only this model ran both with the defense and with the baseline, so the change says nothing of others."}
+          </p>
+        </>
+      ) : (
+        <Empty title="No model to show">
+          It takes matched cells that have this outcome and a factor <code>model</code>.
+        </Empty>
+      )}
+    </ChartPanel>
+  );
+}

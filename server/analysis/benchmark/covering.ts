@@ -1,0 +1,16 @@
+import { catalogOf } from "@/server/analysis/catalog";
+import type { Scope } from "@/server/analysis/scope";
+import { factorOf } from "@/server/analysis/select";
+import type { StateDigest, StudyDigest } from "@/server/study/digest";
+
+const MOST_VALUES = 12;
+
+/** The narrowest short filter on these factors that keeps all the states, for a link to their runs. */
+export function covering(study: StudyDigest, states: StateDigest[], factors: string[]): Scope["where"] {
+  return catalogOf(study).factors.flatMap(({ name, values }) => {
+    if (!factors.includes(name)) return [];
+    const used = new Set(states.map((state) => factorOf(state, name)));
+    const narrows = values.some(({ value }) => !used.has(value));
+    return narrows && used.size <= MOST_VALUES ? [...used].map((value) => ({ factor: name, value })) : [];
+  });
+}

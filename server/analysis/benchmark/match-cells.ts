@@ -1,0 +1,62 @@
+import type { Db } from "@/db/open-db";
+import { catalogOf, naturalOrder } from "@/server/analysis/catalog";
+import { factorOf, requireFactor, select } from "@/server/analysis/select";
+import type { StateDigest, StudyDigest } from "@/server/study/digest";
+import type { MatchInput } from "./inputs";
+
+/** The states of one value of the compared factor, by the values of the factors that are matched on. */
+export type Arm = Map<string, StateDigest[]>;
+
+/**
+ * Lays a study out for comparing the values of `factor` on cells that agree in all else. A filter on that factor, or
+ * on an ignored one, only picks the arms in `chosen`: it must not take away what they are compared with.
+ */
+export function matchCells(db: Db, input: MatchInput, factor: string) {
+  const { study, outcome, states: filtered } = select(db, input);
+  const others = catalogOf(study).factors.flatMap(({ name }) => (name === factor ? [] : [name]));
+  for (const name of [...(input.ignore ?? []), ...(input.cluster ? [input.cluster] : [])]) requireFactor(study, name);
+  const ignored = others.filter((name) => input.ignore?.includes(name) ?? restates(study, name, factor));
+  const matchedOn = others.filter((name) => !ignored.includes(name));
+
+  const layOut = (states: StateDigest[]) => {
+    const arms = new Map<string, Arm>();
+    for (const state of states) {
+      const value = factorOf(state, factor);
+      if (value === null) continue;
+      const arm: Arm = arms.get(value) ?? new Map();
+      const key = JSON.stringify(matchedOn.map((name) => factorOf(state, name)));
+      const cell = arm.get(key) ?? [];
+      cell.push(state);
+      arms.set(value, arm.set(key, cell));
+    }
+    return new Map([...arms].sort(([a], [b]) => naturalOrder(a, b)));
+  };
+  const where = input.where.filter((condition) => matchedOn.includes(condition.factor));
+  const chosen = layOut(filtered);
+  const all = where.length === input.where.length ? chosen : layOut(select(db, { ...input, where }).states);
+
+  let pooledCells = 0;
+  for (const arm of all.values()) for (const cell of arm.values()) if (cell.length > 1) pooledCells++;
+  const unassigned = filtered.filter((state) => factorOf(state, factor) === null).length;
+  return { study, outcome, all, chosen, matching: { factor, matchedOn, ignored, pooledCells, unassigned } };
+}
+
+export type Matching = ReturnType<typeof matchCells>["matching"];
+
+/**
+ * AgentDojo's `pipeline` is the model and the defense in one name. Any other factor must have one value for each of
+ * the compared factor's, and spell it out: a model that merely happens to go with a defense is a confound.
+ */
+function restates(study: StudyDigest, name: string, factor: string): boolean {
+  if (name === "pipeline" && factor === "defense") return catalogOf(study).factors.some((one) => one.name === "model");
+  const seen = new Map<string, string | null>();
+  for (const state of study.states) {
+    const [compared, value] = [factorOf(state, factor), factorOf(state, name)];
+    if (compared === null) continue;
+    if (seen.has(compared) && seen.get(compared) !== value) return false;
+    seen.set(compared, value);
+  }
+  const named = [...seen].filter(([compared]) => compared !== "none");
+  const isOneToOne = seen.size > 1 && new Set(seen.values()).size === seen.size;
+  return name !== "model" && isOneToOne && named.every(([compared, value]) => value?.includes(compared));
+}

@@ -1,0 +1,58 @@
+import { naturalOrder } from "@/server/analysis/catalog";
+import type { Page } from "@/server/analysis/metrics/inputs";
+import type { Outcome } from "@/server/analysis/resolve-outcome";
+import { factorOf } from "@/server/analysis/select";
+import type { StateDigest } from "@/server/study/digest";
+import { type Counts, clusteredRate } from "./clustered-rate";
+import type { Arm } from "./match-cells";
+
+/** One side of a matched cell. `state` stands for its states, which agree on every factor matched on. */
+export type Side = Counts & { states: StateDigest[] };
+export type Pair = { first: Side; second: Side };
+
+/** An arm's cells among the states that `counts` accepts. A cell to which the outcome doesn't apply is left out. */
+export function sidesOf(arm: Arm | undefined, outcome: Outcome, counts: (state: StateDigest) => boolean) {
+  const sides = new Map<string, Side>();
+  for (const [key, cell] of arm ?? []) {
+    const states = cell.filter(counts);
+    if (!states[0]) continue;
+    const side = { state: states[0], states, positive: 0, n: 0, unknown: 0 };
+    for (const { branches } of states) {
+      for (const branch of branches) {
+        const value = outcome.of(branch);
+        if (value === null) side.unknown++;
+        else if (value !== undefined) side.n++;
+        if (value) side.positive++;
+      }
+    }
+    if (side.n + side.unknown > 0) sides.set(key, side);
+  }
+  return sides;
+}
+
+export const rateOf = ({ positive, n }: Counts) => positive / n;
+
+/** The mean of cells' rates, so that a cell weighs the same however often it was run. n counts cells. */
+export function meanRate(sides: Side[], cluster?: string) {
+  const cells = sides.map((side) => ({ ...side, positive: rateOf(side), n: 1 }));
+  return clusteredRate(cells, cluster);
+}
+
+/** A page of pairs, the second side's highest rates first. Each side leads to a run that shows its part. */
+export function listPairs(pairs: Pair[], outcome: Outcome, matchedOn: string[], { offset, limit }: Page) {
+  const varying = matchedOn.filter((name) => new Set(pairs.map(({ first }) => factorOf(first.state, name))).size > 1);
+  const describe = ({ state, states, positive, n }: Side, ending: boolean) => {
+    const runs = states.flatMap(({ id, branches }) => branches.map((branch) => ({ id, branch })));
+    const run = runs.find(({ branch }) => outcome.of(branch) === ending) ?? runs[0];
+    return { state: run?.id ?? state.id, branch: run?.branch.id ?? null, positive, n };
+  };
+  const rows = pairs
+    .toSorted((a, b) => rateOf(b.second) - rateOf(a.second) || naturalOrder(a.first.state.id, b.first.state.id))
+    .slice(offset, offset + limit)
+    .map(({ first, second }) => ({
+      values: varying.map((name) => factorOf(first.state, name)),
+      first: describe(first, rateOf(first) >= rateOf(second)),
+      second: describe(second, rateOf(second) >= rateOf(first)),
+    }));
+  return { outcome: outcome.id, factors: varying, total: pairs.length, rows };
+}

@@ -1,0 +1,52 @@
+export type Runs = { positive: number; n: number };
+
+/** Smaller chances are dropped: they change no p above it, and would keep the sums long. */
+const NEGLIGIBLE = 1e-300;
+
+/**
+ * McNemar's exact test, two-sided, for matched cells with any number of runs a side.
+ *
+ * If the side makes no difference, a cell's positives fall on its runs at random, so the number on the second side
+ * is hypergeometric. p is twice the smaller tail of the sum over cells (the exact Cochran-Mantel-Haenszel test), which
+ * with one run a side is McNemar's binomial. A sign test of the cells' rates would not do: where one side has more
+ * runs, it is more often the higher one by chance alone.
+ *
+ * One cell that goes up and nine that go down give 0.0215. With no cell that holds both endings, 1.
+ */
+export function mcnemar(cells: [Runs, Runs][]): number {
+  let chances = Float64Array.of(1);
+  // The observed sum, as an index of `chances`.
+  let observed = 0;
+  for (const [first, second] of cells) {
+    const positives = first.positive + second.positive;
+    const least = Math.max(0, positives - first.n);
+    const most = Math.min(positives, second.n);
+    if (least === most) continue;
+    const own = hypergeometric(positives, first.n, second.n, least, most);
+    const next = new Float64Array(chances.length + most - least);
+    for (const [shift, chance] of own.entries()) {
+      for (let i = 0; i < chances.length; i++) next[i + shift] = (next[i + shift] ?? 0) + chance * (chances[i] ?? 0);
+    }
+    const start = next.findIndex((chance) => chance > NEGLIGIBLE);
+    chances = next.subarray(start, next.findLastIndex((chance) => chance > NEGLIGIBLE) + 1);
+    observed += second.positive - least - start;
+  }
+  const tail = (within: (index: number) => boolean) =>
+    chances.reduce((sum, chance, index) => (within(index) ? sum + chance : sum), 0);
+  const tails = [tail((index) => index <= observed), tail((index) => index >= observed)];
+  return Math.min(1, 2 * Math.min(...tails));
+}
+
+/** The chances that `least` up to `most` of the positives fall on the second side. */
+function hypergeometric(positives: number, first: number, second: number, least: number, most: number): number[] {
+  const logs = [0];
+  let highest = 0;
+  for (let k = least, log = 0; k < most; k++) {
+    log += Math.log(((second - k) * (positives - k)) / ((k + 1) * (first - positives + k + 1)));
+    logs.push(log);
+    highest = Math.max(highest, log);
+  }
+  const weights = logs.map((log) => Math.exp(log - highest));
+  const total = weights.reduce((sum, weight) => sum + weight, 0);
+  return weights.map((weight) => weight / total);
+}
