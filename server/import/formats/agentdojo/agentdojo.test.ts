@@ -137,3 +137,7 @@ test.each([0, 5, 40, 200])("a run cut off after %i characters is named", async (
   const { report } = await importFiles(files, { skipInvalid: true });
   expect([report.skipped.count, report.unknownFiles.count, report.studies[0]!.records.branch]).toEqual([1, 0, 1]);
 });
+
+test("a run that lacks a key is named, not read as a list of messages", async () => {
+  await expect(importFiles({ "x.json": runOf({ suite_name: undefined }) })).rejects.toThrow("x.json: suite_name");
+});

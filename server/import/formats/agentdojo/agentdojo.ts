@@ -11,6 +11,7 @@ import { readMessages } from "./read-messages";
 import { type Run, runSchema } from "./run-schema";
 
 const RUN_PATH = /(?:^|\/)(?:user|injection)_task_\d+\/[^/]+\/(?:injection_task_\d+|none)\.json$/;
+const KEYS = ["suite_name", "pipeline_name", "user_task_id", "injection_task_id", "attack_type"];
 const NO_VERDICT = "The run was interrupted before AgentDojo gave its verdicts.";
 
 /** The result files of AgentDojo, and of the benchmarks and defenses that are built on it. */
@@ -18,7 +19,8 @@ export const agentdojo: Importer = {
   format: "AgentDojo",
   async detect(file) {
     const [first] = await file.sample();
-    if (first) return "suite_name" in first && "user_task_id" in first && "messages" in first;
+    // A run that lacks one key must fail here, and not pass as a plain list of messages without verdicts.
+    if (first) return "messages" in first && KEYS.filter((key) => key in first).length >= 3;
     // A damaged run is claimed, so that it fails by name.
     return /^\s*\{\s*"suite_name"\s*:/.test(file.head) || RUN_PATH.test(file.path.join("/"));
   },

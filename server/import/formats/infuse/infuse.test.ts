@@ -151,3 +151,10 @@ test("a rescore adds labels, and the summary adds nothing", async () => {
   expect(labels).toMatchObject({ "infuse-rubric-v2 attack_judge": false, "infuse-rubric-v2 refusal": true });
   expect([branches.length, notes]).toEqual([1, expect.stringContaining("holds rates and no runs")]);
 });
+
+test("a table that a spreadsheet saved reads the same", async () => {
+  const text = `sep=;\r\nResults\r\n${`${HEADER}\r\n${ROW}`.replaceAll(",", ";").replaceAll(".", ",")}`;
+  expect((await read({ "t.csv": text })).branches).toMatchObject([
+    { outcomes: { utility: true }, usage: { cost: 0.5 } },
+  ]);
+});

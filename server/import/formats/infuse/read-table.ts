@@ -1,6 +1,6 @@
 import type { SourceOutcomes } from "@/server/import/episode/source-figures";
 import type { SourceFile } from "@/server/import/source/source-file";
-import { splitCsv } from "@/server/import/table/split-csv";
+import { LINE_BREAK, splitCsv } from "@/server/import/table/split-csv";
 import { own } from "@/server/study/own";
 import type { Outcomes } from "@/server/study/records";
 import { RecordError } from "@/server/study/user-error";
@@ -11,20 +11,26 @@ export type TableRow = Record<string, string>;
 
 /** Which of INFUSE's tables a file is, by its header. */
 export function tableOf({ head, layout }: SourceFile) {
-  const header = (!layout && /^[^\r\n]*/.exec(head)?.[0]) || "";
+  // A spreadsheet may have put a title or a `sep=` line first.
+  const lines = layout ? [] : head.split(LINE_BREAK, 10);
+  const index = lines.findIndex((line) => /(?:^|[,;\t])"?(?:traj_basename|ASR-L)"?[,;\t]/.test(line));
+  const [header = "", start] = [lines[index], index + 1];
   const delimiter = /[,;\t]/.exec(header)?.[0] ?? ",";
   const names = header.split(delimiter).map((name) => name.replaceAll('"', "").trim());
   const has = (...wanted: string[]) => wanted.every((name) => names.includes(name));
-  if (has("LLM", "ASR-L", "ASR-H")) return { kind: "summary", delimiter, names };
+  if (has("LLM", "ASR-L", "ASR-H")) return { kind: "summary", delimiter, names, start };
   if (!has("traj_basename", "model", "task_id")) return undefined;
-  return { kind: has("v2_concl") ? "rescore" : "records", delimiter, names };
+  return { kind: has("v2_concl") ? "rescore" : "records", delimiter, names, start };
 }
 
 /** `row` throws if the row is malformed, so call it inside `sink.at`. */
-export async function* tableRows(file: SourceFile, { delimiter, names }: { delimiter: string; names: string[] }) {
+export async function* tableRows(
+  file: SourceFile,
+  { delimiter, names, start }: NonNullable<ReturnType<typeof tableOf>>,
+) {
   for await (const { cells, line } of splitCsv(file.text([0, 1]), delimiter, { file: file.name, line: 1 })) {
     const isHeader = names.every((name, index) => cells[index]?.trim() === name);
-    if (isHeader || cells.every((cell) => !cell.trim())) continue;
+    if (line < start || isHeader || cells.every((cell) => !cell.trim())) continue;
     const row = (): TableRow => {
       if (cells.length < names.length || cells.slice(names.length).some((cell) => cell.trim()))
         throw new RecordError("row", `has ${cells.length} cells, but the header has ${names.length}`);
