@@ -28,7 +28,7 @@ export function FigureTable<Row>({ rows, columns, children, ...panel }: Props<Ro
           </thead>
           <tbody>
             {rows.map((row) => (
-              <tr key={JSON.stringify(row)} className="align-baseline">
+              <tr key={JSON.stringify(row)} className="align-top">
                 {columns.map(({ title, cell }, index) =>
                   index ? (
                     <td key={title}>{cell(row)}</td>

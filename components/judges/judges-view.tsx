@@ -59,11 +59,10 @@ function Report({ report }: { report: JudgesReport }) {
           />
         </div>
       )}
-      <div className="grid gap-4 xl:grid-cols-[26rem_minmax(0,1fr)]">
+      <div className="grid gap-4 xl:grid-cols-[30rem_minmax(0,1fr)]">
         <RatesTable report={report} />
         <div className="flex min-w-0 flex-col gap-4 *:grow">
           <CheckTable report={report} />
-          <ReviewerTables report={report} />
           {!report.consensus && (
             <Empty title="No reviewer has labelled these branches">
               Labels from a{" "}
@@ -87,6 +86,7 @@ function Report({ report }: { report: JudgesReport }) {
           )}
         </div>
       )}
+      <ReviewerTables report={report} />
       <VerdictsPanel raters={report.raters} />
     </div>
   );

@@ -33,7 +33,7 @@ export function VerdictBar({ review, outcome, isShown }: { review: Review; outco
   return (
     <section
       aria-label="Your label"
-      className="sticky bottom-2 z-10 space-y-2 rounded-lg border border-line-strong bg-surface p-3 shadow-lg"
+      className="sticky bottom-0 z-10 space-y-2 rounded-lg border border-line-strong bg-surface p-3 shadow-lg"
     >
       {error && <Failure message={`This label was not saved. ${error.message}`} onRetry={review.retry} />}
       <div className="flex flex-wrap items-center gap-x-4 gap-y-2">
