@@ -42,7 +42,7 @@ export function CoverageSection() {
                 <code>difficulty</code> each get a table here.
               </Empty>
             )}
-            <div className="gap-4 lg:columns-2">
+            <div className="gap-4 xl:columns-2">
               {factors.map(({ name, values }) => (
                 <TablePanel
                   key={name}
@@ -96,7 +96,7 @@ export function CoverageSection() {
               ))}
             </div>
             <p className="text-muted">
-              A task or scenario counts under every value that it was run with.
+              A task or scenario counts under every value that it was run with. Goal checks are not tasks.
               {tooMany.length > 0 && ` Too many values to list: ${visible(tooMany.join(", "))}.`}
             </p>
           </div>

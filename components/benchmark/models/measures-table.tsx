@@ -119,7 +119,7 @@ function FigureText({
           text
         )}
       </span>{" "}
-      <span className="text-xs text-muted">{basis}</span>
+      <span className="text-xs text-muted">over {basis}</span>
       <span className="block text-xs text-muted">
         {figureInterval(figure)} {unknownText}
       </span>

@@ -91,9 +91,9 @@ test("the heat map shows one defense unless asked to pool them, and says what it
   ]);
 });
 
-test("coverage counts distinct tasks, and has no count for a factor that the study lacks", async () => {
+test("coverage counts distinct tasks but no goal check's, and has no count for a factor that the study lacks", async () => {
   const { total, factors } = coverage(await study(), scope);
-  expect(total).toEqual({ tasks: 3, scenarios: null, states: 11, runs: 11 });
+  expect(total).toEqual({ tasks: 2, scenarios: null, states: 11, runs: 11 });
   expect(factors[0]?.values[1]).toMatchObject({ value: "theft", tasks: 2, runs: 5 });
 });
 

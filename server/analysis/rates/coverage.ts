@@ -16,7 +16,11 @@ export function coverage(db: Db, scope: Scope) {
   const distinct = (part: StateDigest[], factor: string) =>
     hasFactor(study, factor) ? new Set(part.flatMap((state) => factorOf(state, factor) ?? [])).size : null;
   const count = (part: StateDigest[]) => ({
-    tasks: distinct(part, "task"),
+    // A goal check runs the attacker's goal as its task, which is no task of the suite.
+    tasks: distinct(
+      part.filter((state) => factorOf(state, "condition") !== "goal-check"),
+      "task",
+    ),
     scenarios: distinct(part, "scenario"),
     states: part.length,
     runs: countRuns(part),
