@@ -15,12 +15,14 @@ export function QueueForm() {
   const name = judgedOutcome(outcome.name);
   const isRecorded = catalog.outcomes.some((choice) => judgedOutcome(choice.name) === name && !choice.labelledBy);
   const start = (form: FormData) => {
+    const strata = form.getAll("strata").map(String);
     // The link must name the outcome, since a study's default may change.
     void setScope({ outcome: outcome.id });
     void setParams({
       size: Number(form.get("size")),
       seed: String(form.get("seed")),
-      strata: form.getAll("strata").map(String),
+      // An empty list would be written as `strata=`, and read back as a factor with no name.
+      strata: strata.length ? strata : null,
       byVerdict: form.has("byVerdict"),
     });
   };
