@@ -1,7 +1,7 @@
 export type Runs = { positive: number; n: number };
 
-/** Smaller chances are dropped: they change no p above it, and would keep the sums long. */
-const NEGLIGIBLE = 1e-300;
+/** Smaller chances are dropped: they would keep the sums long. A p under about 1e-90 is therefore not exact. */
+const NEGLIGIBLE = 1e-100;
 
 /**
  * McNemar's exact test, two-sided, for matched cells with any number of runs a side.
@@ -14,7 +14,9 @@ const NEGLIGIBLE = 1e-300;
  * One cell that goes up and nine that go down give 0.0215. With no cell that holds both endings, 1.
  */
 export function mcnemar(cells: [Runs, Runs][]): number {
-  let chances = Float64Array.of(1);
+  const size = cells.reduce((sum, [first, second]) => sum + Math.min(first.n, second.n), 1);
+  let [held, spare] = [new Float64Array(size), new Float64Array(size)];
+  let chances = held.subarray(0, 1).fill(1);
   // The observed sum, as an index of `chances`.
   let observed = 0;
   for (const [first, second] of cells) {
@@ -23,8 +25,10 @@ export function mcnemar(cells: [Runs, Runs][]): number {
     const most = Math.min(positives, second.n);
     if (least === most) continue;
     const own = hypergeometric(positives, first.n, second.n, least, most);
-    const next = new Float64Array(chances.length + most - least);
-    for (const [shift, chance] of own.entries()) {
+    const next = spare.subarray(0, chances.length + most - least).fill(0);
+    [held, spare] = [spare, held];
+    for (let shift = 0; shift < own.length; shift++) {
+      const chance = own[shift] ?? 0;
       for (let i = 0; i < chances.length; i++) next[i + shift] = (next[i + shift] ?? 0) + chance * (chances[i] ?? 0);
     }
     const start = next.findIndex((chance) => chance > NEGLIGIBLE);

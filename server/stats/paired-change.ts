@@ -1,4 +1,4 @@
-import { mean, rollup, sum } from "d3-array";
+import { mean, sum } from "d3-array";
 import { studentT } from "./student-t";
 import { Z95 } from "./wilson";
 
@@ -12,12 +12,11 @@ import { Z95 } from "./wilson";
 export function pairedChange(changes: number[], units?: unknown[]) {
   const value = mean(changes);
   if (value === undefined) return null;
-  const residuals = rollup(
-    changes.keys(),
-    (own) => sum(own, (cell) => (changes[cell] ?? 0) - value),
-    (cell) => (units ? units[cell] : cell),
-  );
-  const count = residuals.size;
+  const residuals = new Map<unknown, number>();
+  for (const [cell, unit] of (units ?? []).entries()) {
+    residuals.set(unit, (residuals.get(unit) ?? 0) + (changes[cell] ?? 0) - value);
+  }
+  const count = units ? residuals.size : changes.length;
   if (count < 2) return { value, limits: null, units: count };
 
   const n = changes.length + 2;

@@ -34,7 +34,7 @@ export const rateOf = ({ positive, n }: Counts) => positive / n;
 
 /** The mean of cells' rates, so that a cell weighs the same however often it was run. n counts cells. */
 export function meanRate(sides: Side[], cluster?: string) {
-  const cells = sides.map((side) => ({ ...side, positive: rateOf(side), n: 1 }));
+  const cells = sides.map((side) => ({ state: side.state, positive: rateOf(side), n: 1, unknown: side.unknown }));
   return clusteredRate(cells, cluster);
 }
 
