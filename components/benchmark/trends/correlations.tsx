@@ -12,8 +12,8 @@ export function Correlations({ result, property }: { result: TrendResult; proper
   const { by, inner, line, points, models } = result;
   const noLine = { value: null, low: null, high: null, reason: "Every point has the same value." };
   const rows: { title: string; estimate: Estimate; format?: Format }[] = [
-    { title: `Pearson, across each ${by}`, estimate: result.pearson },
-    { title: `Spearman, across each ${by}`, estimate: result.spearman },
+    { title: `Pearson, across ${by} groups`, estimate: result.pearson },
+    { title: `Spearman, across ${by} groups`, estimate: result.spearman },
     {
       title: "Slope, in points of rate per unit",
       estimate: { ...(line?.slope ?? noLine), n: points.length },

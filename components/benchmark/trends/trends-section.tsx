@@ -105,7 +105,7 @@ function Trend({ properties, usual }: { properties: Outputs["benchmark"]["trendP
               <TrendNotes result={result} />
               {result.points.length ? (
                 <>
-                  <div className="grid gap-4 lg:grid-cols-[minmax(0,1fr)_24rem]">
+                  <div className="grid gap-4 lg:grid-cols-[minmax(0,1fr)_30rem]">
                     <TrendChart result={result} property={label} isOfRun={property.kind === "run"} />
                     <Correlations result={result} property={label} />
                   </div>
