@@ -21,7 +21,7 @@ test("an evaluator sees tool_filter's paired effect and reads a run that it made
   await expect(page).toHaveURL(/reader\?.*state=/);
   await page.goBack();
   await row.getByRole("link", { name: "47.69%" }).click();
-  await expect(page.getByText(/^629 of [\d,]+ states/)).toBeVisible();
+  await expect(page.getByRole("status").filter({ hasText: /^629 states/ })).toBeVisible();
 });
 
 test("an evaluator reads transfer, and plots a column of their own", async ({ page, forkpoint }) => {
