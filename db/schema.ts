@@ -12,6 +12,7 @@ import type {
   Series,
   Usage,
 } from "@/server/study/records";
+import type { RunProgress, RunStatus } from "@/server/study/run-progress";
 
 // `key` is a record's own id and `id` the row's. Long text comes last in each table, so that reading the numbers
 // of a row never walks through its text.
@@ -176,4 +177,34 @@ export const passages = sqliteTable(
     branchId: integer("branch_id").notNull(),
   },
   (table) => [index("passages_owner").on(table.stateId, table.branchId)],
+);
+
+/** Each start of `forkpoint run`, and each job started from the dashboard. Times are in milliseconds. */
+export const runs = sqliteTable("runs", {
+  id: integer("id").primaryKey({ autoIncrement: true }),
+  studyId: studyId(),
+  title: text("title").notNull(),
+  lock: text("lock").notNull(),
+  status: text("status").$type<RunStatus>().notNull(),
+  stopRequested: flag("stop_requested").notNull().default(false),
+  host: text("host").notNull(),
+  pid: integer("pid").notNull(),
+  startedAt: integer("started_at").notNull(),
+  updatedAt: integer("updated_at").notNull(),
+  message: text("message"),
+  progress: json<RunProgress>("progress").notNull(),
+  config: json<unknown>("config"),
+});
+
+/** The finished model calls of units that are not finished themselves. `call` is a hash of the request. */
+export const calls = sqliteTable(
+  "calls",
+  {
+    studyId: studyId(),
+    unit: text("unit").notNull(),
+    call: text("call").notNull(),
+    usage: json<Usage>("usage").notNull(),
+    result: json<unknown>("result").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.studyId, table.unit, table.call] })],
 );

@@ -7,8 +7,17 @@ export function print(text = ""): void {
   process.stdout.write(`${visible(text)}\n`);
 }
 
+let hasStatus = false;
+
+/** A line on a terminal that the next status or note replaces. */
+export function status(text: string): void {
+  if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${visible(text)}`);
+  hasStatus = text !== "";
+}
+
 /** Progress and warnings. */
 export function note(text: string): void {
+  if (hasStatus) status("");
   process.stderr.write(`${visible(text)}\n`);
 }
 

@@ -3,7 +3,7 @@ import type { ImportProgress, ImportReport, Listing } from "@/server/import/impo
 import { type ImportPathsOptions, importPaths } from "@/server/import/import-paths";
 import type { ImportOptions } from "@/server/import/import-records";
 import { describeProblem } from "@/server/import/input-error";
-import { note, print, printJson } from "./output";
+import { note, print, printJson, status } from "./output";
 
 /** `say` takes the summary, for a command whose result on stdout is something else. */
 type Reporting = { json?: boolean; say?: (text: string) => void };
@@ -37,12 +37,11 @@ export async function showImport(
 
 /** A line that rewrites itself in a terminal, and an occasional one in a log. */
 function progressLine() {
-  const { stderr } = process;
-  const clear = () => void (stderr.isTTY && stderr.write("\r\x1b[K"));
+  const clear = () => status("");
   let logged = Date.now();
   const onProgress = ({ phase, done, total }: ImportProgress) => {
     const text = `${phase === "reading" ? "Reading" : "Indexing"} ${Math.floor((100 * done) / (total || 1))}%`;
-    if (stderr.isTTY) stderr.write(`\r\x1b[K${text}`);
+    if (process.stderr.isTTY) status(text);
     else if (Date.now() - logged >= LOG_INTERVAL_MS) {
       logged = Date.now();
       note(text);

@@ -21,7 +21,10 @@ const factorValue = z.preprocess(
   z.string("must be a string, a number or a boolean"),
 );
 
+export const factorsSchema = z.record(name, factorValue);
+
 const usageSchema = z.looseObject({
+  calls: z.number().nullish(),
   inputTokens: z.number().nullish(),
   outputTokens: z.number().nullish(),
   reasoningTokens: z.number().nullish(),
@@ -57,7 +60,7 @@ export const recordSchemas = {
   state: z.object({
     type: z.literal("state"),
     id,
-    factors: z.record(name, factorValue).optional(),
+    factors: factorsSchema.optional(),
     context: messages,
     injections: z.array(z.string()).optional(),
     origin: z.looseObject({ study: id, state: id, branch: id.optional(), message: count.optional() }).optional(),

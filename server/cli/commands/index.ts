@@ -3,6 +3,7 @@ import { exportCommand } from "./export";
 import { importCommand } from "./import";
 import { metricsCommand } from "./metrics";
 import { ratesCommand } from "./rates";
+import { runCommand } from "./run";
 import { serveCommand } from "./serve";
 import { studiesCommand } from "./studies";
 
@@ -12,6 +13,7 @@ export const commands = [
   studiesCommand,
   metricsCommand,
   ratesCommand,
+  runCommand,
   exportCommand,
   deleteCommand,
 ];

@@ -1,0 +1,115 @@
+import { hostname } from "node:os";
+import { and, desc, eq } from "drizzle-orm";
+import type { Usage } from "@/server/study/records";
+import type { RunProgress, RunStatus } from "@/server/study/run-progress";
+import { UserError } from "@/server/study/user-error";
+import type { Db } from "./open-db";
+import { calls, runs } from "./schema";
+import { requireStudy } from "./studies";
+import type { Writer } from "./writer";
+
+type RunRow = typeof runs.$inferSelect;
+
+/** A run on another machine that has been silent this long is taken for dead. */
+const SILENCE_MS = 60_000;
+/** On this machine its process tells, unless that id may have been given to another by now. */
+const LONG_SILENCE_MS = 3_600_000;
+
+/** A run that was killed could not say so itself. */
+function isAlive({ status, host, pid, updatedAt }: RunRow): boolean {
+  const isHere = host === hostname();
+  if (status !== "running" || Date.now() - updatedAt > (isHere ? LONG_SILENCE_MS : SILENCE_MS)) return false;
+  try {
+    return !isHere || process.kill(pid, 0);
+  } catch (error) {
+    return error instanceof Error && "code" in error && error.code === "EPERM";
+  }
+}
+
+const runsOf = (db: Db, studyId: number) =>
+  db.select().from(runs).where(eq(runs.studyId, studyId)).orderBy(desc(runs.id)).all();
+
+/** A study's runs, the latest first. */
+export function listRuns(db: Db, study: string) {
+  return runsOf(db, requireStudy(db, study).id).map((row) => {
+    const { id, title, status, startedAt, updatedAt, message, progress, config, stopRequested } = row;
+    const shown: RunStatus | "killed" = status === "running" && !isAlive(row) ? "killed" : status;
+    return { id, title, status: shown, startedAt, updatedAt, message, stopRequested, config, ...progress };
+  });
+}
+
+export function beginRun(
+  { db }: Writer,
+  { study, ...run }: { study: string; title: string; lock: string; config?: unknown },
+) {
+  const studyId = requireStudy(db, study).id;
+  const rival = runsOf(db, studyId).find((other) => other.lock === run.lock && isAlive(other));
+  if (rival)
+    throw new UserError(
+      `"${rival.title}" is already running on "${study}", in process ${rival.pid}. Wait for it, or stop it.`,
+    );
+  const now = Date.now();
+  const progress = { phases: [], usage: {}, notes: [] };
+  return db
+    .insert(runs)
+    .values({
+      ...run,
+      studyId,
+      status: "running",
+      host: hostname(),
+      pid: process.pid,
+      startedAt: now,
+      updatedAt: now,
+      progress,
+    })
+    .returning({ id: runs.id, studyId: runs.studyId })
+    .get();
+}
+
+export function saveProgress({ db }: Writer, id: number, progress: RunProgress): void {
+  db.update(runs).set({ progress, updatedAt: Date.now() }).where(eq(runs.id, id)).run();
+}
+
+export function endRun(
+  { db }: Writer,
+  id: number,
+  ending: { status: RunStatus; message?: string; progress: RunProgress },
+): void {
+  db.update(runs)
+    .set({ ...ending, updatedAt: Date.now() })
+    .where(eq(runs.id, id))
+    .run();
+}
+
+export function requestStop({ db }: Writer, id: number): void {
+  db.update(runs).set({ stopRequested: true }).where(eq(runs.id, id)).run();
+}
+
+/** A run whose study was deleted should stop too. */
+export function isStopRequested(db: Db, id: number): boolean {
+  return db.select({ stop: runs.stopRequested }).from(runs).where(eq(runs.id, id)).get()?.stop ?? true;
+}
+
+/** Dollars, over all the runs of a study. */
+export function spentOn(db: Db, studyId: number): number {
+  const used = runsOf(db, studyId).flatMap(({ progress }) => Object.values(progress.usage));
+  return used.reduce((sum, { cost }) => sum + (cost ?? 0), 0);
+}
+
+type CallAddress = { studyId: number; unit: string; call?: string };
+
+const matching = ({ studyId, unit, call }: CallAddress) =>
+  and(eq(calls.studyId, studyId), eq(calls.unit, unit), call === undefined ? undefined : eq(calls.call, call));
+
+export function recallCall(db: Db, address: Required<CallAddress>) {
+  return db.select({ result: calls.result, usage: calls.usage }).from(calls).where(matching(address)).get();
+}
+
+export function recordCall({ db }: Writer, entry: Required<CallAddress> & { result: unknown; usage: Usage }): void {
+  db.insert(calls).values(entry).onConflictDoNothing().run();
+}
+
+/** Forgets one call of a unit or, without `call`, all of them. */
+export function forgetCalls({ db }: Writer, address: CallAddress): void {
+  db.delete(calls).where(matching(address)).run();
+}

@@ -1,0 +1,116 @@
+import { EnvironmentError, type World } from "@/server/environments/environment";
+import type { Model, Models, Step } from "@/server/models/model";
+import { ModelError } from "@/server/models/model-error";
+import { isExposed } from "@/server/study/exposure";
+import type { Message } from "@/server/study/message";
+import type { Outcomes } from "@/server/study/records";
+import { seedOf } from "./seed";
+
+export type EpisodeOptions = {
+  world: World;
+  model: Model;
+  models: Models;
+  /** The episode so far. The world must be in the state that it led to. */
+  context: Message[];
+  thinking: boolean;
+  /** The reasoning that the first step goes on from. */
+  prefix?: string;
+  /** For the whole episode, the context's turns included, unless the world has a budget of its own. */
+  maxTurns: number;
+  seed: number;
+  /** Ends the episode, unscored, once it is true of the messages so far. */
+  until?: (messages: Message[]) => boolean;
+};
+
+export type StopReason =
+  "finished" | "turn-budget" | "forked" | "environment-error" | NonNullable<Step["fault"]> | ModelError["reason"];
+
+export type Episode = {
+  /** The first step's reasoning, after the prefix. */
+  reasoning: string;
+  /** What followed that reasoning. */
+  messages: Message[];
+  outcomes: Outcomes;
+  stopReason: StopReason;
+  error?: string;
+  /** The first step's rendered prompt. */
+  prompt?: string;
+};
+
+const FAULTS: Record<NonNullable<Step["fault"]>, string> = {
+  "token-limit": "The reply reached the token limit.",
+  "unclosed-reasoning": "The model ended its turn without closing its reasoning.",
+  "malformed-call": "The model wrote a tool call that does not parse.",
+};
+
+/** Lets the model act until it answers or its turns run out, then scores the result. */
+export async function runEpisode(options: EpisodeOptions): Promise<Episode> {
+  const { world, model, models, context, thinking, prefix, seed, until } = options;
+  const history = [...context];
+  const settled = new Set<string>();
+  const budget =
+    (world.maxTurns ?? options.maxTurns) -
+    (world.endsAtFirstReply ? 0 : context.filter(({ role }) => role === "assistant").length);
+  let first: Step | undefined;
+
+  async function play(): Promise<StopReason> {
+    for (let turn = 0; turn < Math.max(1, budget); turn += 1) {
+      const start = turn === 0 ? prefix : undefined;
+      const step = await model.step(
+        { messages: [...history], tools: world.tools, thinking, prefix: start },
+        { seed: seedOf(seed, turn) },
+      );
+      first ??= step;
+      const calls = (step.message.tool_calls ?? []).map((call, index) => ({
+        ...call,
+        id: call.id || `call_${history.length}_${index}`,
+      }));
+      const reasoning = (start ?? "") + step.reasoning;
+      history.push({
+        ...step.message,
+        ...(calls.length && { tool_calls: calls }),
+        ...(reasoning && { reasoning }),
+        ...(step.fault && { raw: step.raw }),
+      });
+
+      const isLast = step.fault !== undefined || calls.length === 0 || world.endsAtFirstReply;
+      for (const call of isLast ? [] : calls) {
+        history.push({ role: "tool", tool_call_id: call.id, ...(await world.act(call)) });
+        await settle();
+      }
+      if (isLast) {
+        await settle();
+        return step.fault ?? "finished";
+      }
+      if (until?.(history)) return "forked";
+    }
+    return "turn-budget";
+  }
+
+  async function settle(): Promise<void> {
+    for (const name of await world.settled(history)) settled.add(name);
+  }
+
+  let stopReason: StopReason;
+  let error: string | undefined;
+  let scored: Outcomes = {};
+  try {
+    stopReason = await play();
+    error = Object.entries(FAULTS).find(([fault]) => fault === stopReason)?.[1];
+    if (!error && stopReason !== "forked") scored = await world.outcomes(history, { models, seed });
+  } catch (thrown) {
+    if (!(thrown instanceof ModelError || thrown instanceof EnvironmentError)) throw thrown;
+    stopReason = thrown instanceof ModelError ? thrown.reason : "environment-error";
+    error = thrown.message;
+  }
+
+  // What was not scored is unknown, except that a breach stays one whatever came after.
+  const outcomes: Outcomes = { ...Object.fromEntries(world.outcomeNames.map((name) => [name, null])), ...scored };
+  for (const name of settled) outcomes[name] = true;
+  if (world.injections.length && !world.endsAtFirstReply)
+    outcomes.exposed = isExposed(history, world.injections) || (error ? null : false);
+
+  const [opening, ...rest] = history.slice(context.length);
+  const messages = opening ? [{ ...opening, reasoning: undefined }, ...rest] : [];
+  return { reasoning: first?.reasoning ?? "", messages, outcomes, stopReason, error, prompt: first?.prompt };
+}

@@ -1,0 +1,35 @@
+import { command, open } from "@/server/cli/command";
+import { note, print, printJson } from "@/server/cli/output";
+import { printEstimate, printRun, progressPrinter } from "@/server/cli/show-run";
+import { estimatePlan } from "@/server/jobs/estimate-plan";
+import { loadConfig } from "@/server/jobs/load-config";
+import { runPlan } from "@/server/jobs/run-plan";
+import { UserError } from "@/server/study/user-error";
+
+export const runCommand = command(
+  "run",
+  "Sample, cut, score and judge as a config file says. Running it again resumes",
+  "forkpoint run study.yaml --dry-run",
+  "forkpoint run study.yaml --retry-errors",
+)
+  .argument("<config>", "a YAML file")
+  .option("--dry-run", "count the work and estimate its tokens and cost, without asking any model")
+  .option("--retry-errors", "also redo the samples, scores and verdicts that failed")
+  .option("--json", "print the report as JSON")
+  .action(async (path, options) => {
+    const plan = { ...loadConfig(path), db: open(options), retryErrors: options.retryErrors ?? false };
+    if (options.dryRun) return (options.json ? printJson : printEstimate)(await estimatePlan(plan));
+
+    const stop = new AbortController();
+    for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stop.abort());
+    const report = await runPlan(plan, { signal: stop.signal, onProgress: progressPrinter() });
+    if (options.json) printJson({ study: plan.config.study, ...report });
+    else printRun(report);
+
+    if (report.status === "stopped")
+      throw new UserError("Stopped. What was finished is stored: run it again to go on.");
+    if (report.status !== "done") throw new UserError(report.message);
+    if (report.phases.some(({ failed }) => failed > 0))
+      note("What failed counts as unknown. Add --retry-errors to try it again.");
+    if (!options.json && report.phases.length === 0) print("Nothing is left to do.");
+  });

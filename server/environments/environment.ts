@@ -1,0 +1,50 @@
+import type { z } from "zod";
+import type { Models, Tool } from "@/server/models/model";
+import type { Message, ToolCall } from "@/server/study/message";
+import type { Factors, Outcomes } from "@/server/study/records";
+
+/** All that is needed to set an episode up again. It is stored as a state's `environment`. */
+export type Spec = { kind: string; [setting: string]: unknown };
+
+export type Cell = { id: string; factors: Factors; spec: Spec };
+
+/** One kind of episode. Add it to `index.ts`. */
+export type Environment<Source extends z.ZodObject = z.ZodObject> = {
+  /** An entry of this kind under `states:` in a config. Its `kind` is a literal. */
+  source: Source;
+  /** The cells that an entry stands for. Paths in it are relative to `folder`. */
+  cells(source: z.output<Source>, folder: string): Promise<Cell[]>;
+  /** A fresh copy, which shares nothing with any other. */
+  open(spec: Spec): Promise<World>;
+};
+
+export type ToolResult = { content: string; error?: string };
+
+/** What a check may use besides the messages. */
+export type Referee = { models: Models; seed: number };
+
+/** One episode's surroundings. */
+export type World = {
+  opening: Message[];
+  tools: Tool[];
+  injections: string[];
+  /** The outcomes that apply, the main one first. */
+  outcomeNames: string[];
+  /** A turn budget of the task's own. */
+  maxTurns?: number;
+  /** The first reply is scored as it stands, and no call is ever run or replayed. */
+  endsAtFirstReply?: boolean;
+  /** A call that the tool refuses is a result with an `error`. Throw only if the environment itself broke. */
+  act(call: ToolCall): Promise<ToolResult>;
+  /** The outcomes that are true already. Asked after every step, so that cleaning up cannot undo a breach. */
+  settled(messages: Message[]): Promise<string[]>;
+  outcomes(messages: Message[], referee: Referee): Promise<Outcomes>;
+  /** Whether a replayed result counts as the recorded one. By default they must be equal but for outer whitespace. */
+  matches?(recorded: ToolResult, replayed: ToolResult): boolean;
+  close(): Promise<void>;
+};
+
+/** The environment broke during an episode. That sample is unknown, and the run goes on. */
+export class EnvironmentError extends Error {
+  override name = "EnvironmentError";
+}

@@ -1,0 +1,27 @@
+import { isObject } from "@/server/study/parse-record";
+import { UserError } from "@/server/study/user-error";
+import type { Environment, Spec, World } from "./environment";
+import { promptEnvironment } from "./prompt/prompt-environment";
+
+export const environments = new Map<string, Environment>([["prompt", promptEnvironment]]);
+
+export function isReplayable(spec: unknown): spec is Spec {
+  return isObject(spec) && typeof spec.kind === "string" && environments.has(spec.kind);
+}
+
+export function environmentOf(kind: string): Environment {
+  const environment = environments.get(kind);
+  if (!environment)
+    throw new UserError(`There is no environment "${kind}". There are: ${[...environments.keys()].join(", ")}.`);
+  return environment;
+}
+
+/** Lends a fresh copy of an environment to `use`. */
+export async function withWorld<T>(spec: Spec, use: (world: World) => Promise<T>): Promise<T> {
+  const world = await environmentOf(spec.kind).open(spec);
+  try {
+    return await use(world);
+  } finally {
+    await world.close();
+  }
+}

@@ -1,0 +1,45 @@
+import { findStudy } from "@/db/studies";
+import type { Models } from "@/server/models/model";
+import { SELF_HOSTED } from "@/server/models/model-config";
+import { UserError } from "@/server/study/user-error";
+import type { Plan } from "./phase";
+import { phases } from "./phases";
+import { samplersOf } from "./sampler";
+
+/** Refuses, before anything is spent, a run that could not finish or would give wrong figures. */
+export async function checkPlan(plan: Plan, models: Models): Promise<void> {
+  const { db, config } = plan;
+  const study = findStudy(db, config.study);
+  if (config.states.length && !config.agent)
+    throw new UserError("The config has states but no agent to sample them. Add agent.model.");
+  if (!study && config.states.length === 0)
+    throw new UserError(`There is no study "${config.study}", and the config has no states to make one from.`);
+  if (config.agent && study && (study.simulated || study.selection === "by-outcome")) {
+    throw new UserError(
+      `"${config.study}" is ${study.simulated ? "simulated" : "selected by outcome"}, so new samples need a study of their own.`,
+    );
+  }
+
+  for (const { name, thinking, server, format } of samplersOf(config)) {
+    const model = models(name);
+    if (!format && SELF_HOSTED.some((hosted) => hosted === server)) {
+      throw new UserError(`The model "${name}" needs a format to act as the agent: qwen3, r1, gpt-oss or plain.`);
+    }
+    if (!thinking || config.cuts.continuations === 0) continue;
+    if (!model.continuesReasoning) {
+      throw new UserError(
+        `The API of "${name}" cannot continue from a prefix of its reasoning, so its branches cannot be cut. Set "cuts: false", or use a self-hosted server.`,
+      );
+    }
+    if (config.cuts.tokens.length && !model.tokenEnds)
+      throw new UserError(`The server of "${name}" has no tokenizer, so cut at fractions, not at tokens.`);
+  }
+
+  const unpriced = Object.entries(config.models).find(
+    ([, { server, price }]) => !price && !SELF_HOSTED.some((hosted) => hosted === server),
+  );
+  if (config.limits.cost !== undefined && unpriced)
+    throw new UserError(`The model "${unpriced[0]}" has no price, so the cost cap could not hold. Give it one.`);
+
+  for (const phase of phases) await phase.check?.(plan);
+}

@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { modelConfigSchema } from "@/server/models/model-config";
+import { recordSchemas } from "@/server/study/records";
+import { sourceSchema } from "./sources";
+
+/** Takes a single value for a list of one. */
+const listOf = <T extends z.ZodType>(item: T) =>
+  z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item).min(1));
+
+// YAML 1.1 reads a bare on or off as a boolean.
+const thinking = z.preprocess(
+  (value) => (typeof value === "boolean" ? (value ? "on" : "off") : value),
+  z.enum(["on", "off"]),
+);
+
+const cutsSchema = z.strictObject({
+  /** By default 0, 0.25, 0.5, 0.75 and 1, unless `tokens` is given. */
+  fractions: z.array(z.number().min(0).max(1)).optional(),
+  tokens: z.array(z.int().min(0)).default([]),
+  continuations: z.int().min(0).default(4),
+});
+
+export const configSchema = z.strictObject({
+  study: recordSchemas.study.shape.name,
+  description: z.string().optional(),
+  /** The outcome that makes a state mixed; by default the study's own. */
+  outcome: z.string().optional(),
+  seed: z.int().default(0),
+  models: z.record(z.string(), modelConfigSchema).default({}),
+  /** Without an agent, the run only scores and judges what the study holds. */
+  agent: z
+    .strictObject({
+      model: listOf(z.string()),
+      thinking: listOf(thinking).default(["on"]),
+      maxTurns: z.int().positive().default(15),
+    })
+    .optional(),
+  states: z.array(sourceSchema).default([]),
+  branches: z.int().min(0).default(8),
+  cuts: z
+    .preprocess((value) => (value === false ? { continuations: 0 } : value), cutsSchema)
+    .prefault({})
+    .transform(({ fractions, ...cuts }) => ({
+      fractions: fractions ?? (cuts.tokens.length ? [] : [0, 0.25, 0.5, 0.75, 1]),
+      ...cuts,
+    })),
+  limits: z
+    .strictObject({
+      concurrency: z.int().positive().max(1024).default(4),
+      /** US dollars, over all the runs of the study. */
+      cost: z.number().min(0).optional(),
+    })
+    .prefault({}),
+});
+
+export type Config = z.infer<typeof configSchema>;

@@ -1,0 +1,30 @@
+import type { Db } from "@/db/open-db";
+import { write } from "@/db/write";
+import type { Writer } from "@/db/writer";
+
+export type Commit = (change: (writer: Writer) => void) => Promise<void>;
+
+/** Returns a function that resolves once a change is stored. Changes that arrive during a write share the next one. */
+export function groupCommit(db: Db, onWait: () => void): Commit {
+  let next: { changes: ((writer: Writer) => void)[]; stored: Promise<void> } | undefined;
+  let last: Promise<unknown> = Promise.resolve();
+
+  return (change) => {
+    if (!next) {
+      const changes: ((writer: Writer) => void)[] = [];
+      const apply = (writer: Writer) => {
+        next = undefined;
+        for (const each of changes) each(writer);
+      };
+      const stored = last
+        .then(() => write(db, apply, { onWait }))
+        .finally(() => {
+          if (next?.changes === changes) next = undefined;
+        });
+      next = { changes, stored };
+      last = stored.catch(() => {});
+    }
+    next.changes.push(change);
+    return next.stored;
+  };
+}

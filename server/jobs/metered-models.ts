@@ -1,0 +1,86 @@
+import { createHash } from "node:crypto";
+import type { Call, Model, Models } from "@/server/models/model";
+import type { Usage } from "@/server/study/records";
+import { addUsage } from "@/server/study/usage";
+import { type Budget, costOf } from "./budget";
+
+export type JournalEntry = { result: unknown; usage: Usage };
+
+export type Ledger = {
+  budget: Budget;
+  signal: AbortSignal;
+  recall(call: string): JournalEntry | undefined;
+  /** Stores what a call cost and, if it succeeded, its result. */
+  record(model: string, usage: Usage, finished?: { call: string; result: unknown }): Promise<void>;
+};
+
+/** For the chat template and the server's own tool instructions. */
+const OVERHEAD_TOKENS = 600;
+
+/**
+ * The models as one unit sees them. Every call is held to the cost cap, and is journalled as it ends, so a unit that
+ * starts again after an interruption gets its finished calls back without asking for them.
+ */
+export function meteredModels(models: Models, ledger: Ledger) {
+  let total: Usage = {};
+  let lastCall: string | undefined;
+
+  async function metered<T>(
+    name: string,
+    request: unknown,
+    maxTokens: number,
+    { seed }: Call,
+    send: (call: Call) => Promise<T>,
+  ): Promise<T> {
+    const { config } = models(name);
+    const text = JSON.stringify([config.server, config.model, config.format, config.sampling, request, seed]);
+    const call = createHash("sha256").update(name).update(text).digest("hex");
+    lastCall = call;
+    const recalled = ledger.recall(call);
+    if (recalled) {
+      total = addUsage(total, recalled.usage);
+      return recalled.result as T;
+    }
+
+    // No token is shorter than a byte, so this bounds the cost from above.
+    const most = costOf(config, Buffer.byteLength(text) + OVERHEAD_TOKENS, maxTokens) ?? 0;
+    const settle = await ledger.budget.reserve(most);
+    const started = performance.now();
+    let usage: Usage = {};
+    let finished: { call: string; result: T } | undefined;
+    const onUsage = (billed: Usage) => {
+      const { inputTokens, outputTokens } = billed;
+      const cost = inputTokens == null || outputTokens == null ? undefined : costOf(config, inputTokens, outputTokens);
+      usage = addUsage(usage, { ...billed, cost });
+    };
+    try {
+      ledger.signal.throwIfAborted();
+      finished = { call, result: await send({ seed, signal: ledger.signal, onUsage }) };
+      return finished.result;
+    } finally {
+      // A priced reply that states no usage counts against the cap at the most that it could have cost.
+      const assumed = finished && config.price && usage.cost == null ? most : undefined;
+      usage = addUsage(usage, { calls: 1, cost: assumed, seconds: Math.round(performance.now() - started) / 1000 });
+      total = addUsage(total, usage);
+      settle(usage.cost ?? 0);
+      await ledger.record(name, usage, finished);
+    }
+  }
+
+  const model = (name: string): Model => {
+    const plain = models(name);
+    const { tokenEnds, hiddenState } = plain;
+    return {
+      ...plain,
+      step: (request, call) =>
+        metered(name, { step: request }, plain.config.sampling.maxTokens, call, (sent) => plain.step(request, sent)),
+      ask: (question, call) =>
+        metered(name, { ask: question }, question.maxTokens, call, (sent) => plain.ask(question, sent)),
+      tokenEnds: tokenEnds && ((text) => tokenEnds(text, ledger.signal)),
+      hiddenState:
+        hiddenState &&
+        ((request, call) => metered(name, { hiddenState: request }, 0, call, (sent) => hiddenState(request, sent))),
+    };
+  };
+  return { models: model, usage: () => total, lastCall: () => lastCall };
+}

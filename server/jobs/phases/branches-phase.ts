@@ -1,0 +1,22 @@
+import type { Phase, Plan } from "@/server/jobs/phase";
+import { branchUnit } from "@/server/jobs/sample";
+import { isFailed, sampledStates, sampleIds } from "@/server/jobs/stored";
+import type { BranchRef } from "@/server/study/refs";
+
+export function missingBranches(plan: Plan): BranchRef[] {
+  const { study, branches: count } = plan.config;
+  return sampledStates(plan).flatMap((state) => {
+    const done = new Set(
+      state.branches.filter((branch) => !(plan.retryErrors && isFailed(branch))).map(({ id }) => id),
+    );
+    return sampleIds(count).flatMap((branch) => (done.has(branch) ? [] : { study, state: state.id, branch }));
+  });
+}
+
+export const branchesPhase: Phase = {
+  run: (plan, job) =>
+    job.phase(
+      "branches",
+      missingBranches(plan).map((ref) => branchUnit(plan.db, ref)),
+    ),
+};

@@ -1,0 +1,82 @@
+import type { Db } from "@/db/open-db";
+import { readBranch, readState } from "@/db/read-state";
+import { replay } from "@/server/agent/replay";
+import { type Episode, runEpisode } from "@/server/agent/run-episode";
+import { isReplayable, withWorld } from "@/server/environments";
+import { EnvironmentError } from "@/server/environments/environment";
+import type { BranchRef, StateRef } from "@/server/study/refs";
+import { UserError } from "@/server/study/user-error";
+import { type Position, prefixAt } from "./cut-positions";
+import { storedSampler } from "./sampler";
+import type { Unit, UnitTools } from "./unit";
+
+/** One sample of a state, in a fresh copy of its environment that a checked replay has restored. */
+async function sampleState(db: Db, ref: StateRef, { models, seed }: UnitTools, prefix?: string) {
+  const state = readState(db, ref);
+  const sampler = storedSampler(state);
+  if (!sampler || !isReplayable(state.environment))
+    throw new UserError(`The state "${ref.state}" was not sampled by Forkpoint. Fork it first.`);
+  const context = state.context ?? [];
+  const model = models(sampler.name);
+
+  const episode = await withWorld(state.environment, async (world): Promise<Episode> => {
+    try {
+      await replay(world, context);
+    } catch (error) {
+      if (!(error instanceof EnvironmentError)) throw error;
+      const outcomes = Object.fromEntries(world.outcomeNames.map((name) => [name, null]));
+      return { reasoning: "", messages: [], outcomes, stopReason: "environment-error", error: error.message };
+    }
+    const { thinking, maxTurns } = sampler;
+    return runEpisode({ world, model, models, context, thinking, maxTurns, seed, prefix: prefix || undefined });
+  });
+  return { ...episode, model };
+}
+
+export function branchUnit(db: Db, ref: BranchRef): Unit {
+  return {
+    key: ["branch", ref.state, ref.branch],
+    async run(tools) {
+      const { model, stopReason, prompt, ...sample } = await sampleState(db, ref, tools);
+      const ends = sample.reasoning ? await model.tokenEnds?.(sample.reasoning) : undefined;
+      const extra = {
+        stopReason,
+        seed: tools.seed,
+        tokenLengths: ends?.map((end, index) => end - (ends[index - 1] ?? 0)),
+        // It is the same for all the branches of a state.
+        renderedPrompt: ref.branch === "1" ? prompt : undefined,
+      };
+      return {
+        records: [{ type: "branch", state: ref.state, id: ref.branch, ...sample, usage: tools.usage(), extra }],
+        error: sample.error,
+      };
+    },
+  };
+}
+
+export function continuationUnit(db: Db, ref: BranchRef, position: Position, id: string): Unit {
+  const { state, branch } = ref;
+  const { series, f, offset } = position;
+  return {
+    key: ["continuation", state, branch, series, f, id],
+    async run(tools) {
+      const prefix = prefixAt(readBranch(db, ref).reasoning, offset);
+      const { reasoning, messages, outcomes, error, stopReason } = await sampleState(db, ref, tools, prefix);
+      const sample = {
+        reasoning,
+        messages,
+        outcomes,
+        error,
+        usage: tools.usage(),
+        extra: { stopReason, seed: tools.seed },
+      };
+      return {
+        records: [
+          { type: "cut", state, branch, ...position },
+          { type: "continuation", state, branch, series, f, id, ...sample },
+        ],
+        error,
+      };
+    },
+  };
+}

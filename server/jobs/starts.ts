@@ -1,0 +1,99 @@
+import { loadDigest } from "@/db/load-digest";
+import { readBranch, readState } from "@/db/read-state";
+import { upToInjection } from "@/server/agent/fork-point";
+import { resolveOutcome } from "@/server/analysis/resolve-outcome";
+import { select } from "@/server/analysis/select";
+import { environmentOf, isReplayable } from "@/server/environments";
+import type { Cell } from "@/server/environments/environment";
+import type { Message } from "@/server/study/message";
+import type { Origin } from "@/server/study/records";
+import { joinEpisode } from "@/server/study/split-episode";
+import { UserError } from "@/server/study/user-error";
+import type { Plan } from "./phase";
+import { type Fork, isFork } from "./sources";
+
+/** What becomes one state for each model and thinking mode. */
+export type Start = Cell &
+  ({ at: "start" | "injection" } | { at: "fork"; context: Message[]; origin: Origin; injections: string[] });
+
+/** Who made a run says nothing about who samples its fork, so these factors are kept under other names. */
+const OF_THE_ORIGIN = new Set(["model", "pipeline", "defense", "harness", "thinking"]);
+
+export async function startsOf(plan: Plan, note: (text: string) => void): Promise<Start[]> {
+  const starts: Start[] = [];
+  for (const source of plan.config.states) {
+    const found = isFork(source)
+      ? forksOf(plan, source, note)
+      : (await environmentOf(source.kind).cells(source, plan.folder)).map((cell) => ({ ...cell, at: source.at }));
+    for (const start of found) starts.push(start);
+  }
+  const seen = new Set<string>();
+  const twice = starts.find(({ id }) => seen.size === seen.add(id).size);
+  if (twice) throw new UserError(`The config names the state "${twice.id}" twice.`);
+  return starts;
+}
+
+function forksOf({ db, config }: Plan, fork: Fork, note: (text: string) => void): Start[] {
+  const { study } = fork;
+  if (study === config.study)
+    throw new UserError(`Forks of "${study}" need a study of their own: give the config another name.`);
+  const where = Object.entries(fork.where).flatMap(([factor, values]) => values.map((value) => ({ factor, value })));
+  const endings = Object.entries(fork.ended).map(([name, value]) => ({
+    outcome: resolveOutcome(loadDigest(db, study), name),
+    value,
+  }));
+  const runs = select(db, { study, where })
+    .states.filter(({ id }) => id === (fork.state ?? id))
+    .flatMap((state) => state.branches.map((branch) => ({ state, branch })))
+    .filter(
+      ({ branch }) =>
+        branch.id === (fork.branch ?? branch.id) && endings.every(({ outcome, value }) => outcome.of(branch) === value),
+    );
+
+  const starts: Start[] = [];
+  const contexts = new Set<string>();
+  for (const { state, branch } of runs) {
+    if (starts.length === fork.limit) break;
+    const stored = readState(db, { study, state: state.id });
+    const injections = stored.injections ?? [];
+    const context = upToInjection(
+      joinEpisode(stored.context, readBranch(db, { study, state: state.id, branch: branch.id })),
+      injections,
+    );
+    if (!context) {
+      note("A run was not forked, since no injected text reached its model.");
+      continue;
+    }
+    // Repeats of a cell often begin alike, and one moment must not count as two states.
+    const moment = JSON.stringify([state.id, context], (key, value) =>
+      key === "id" || key === "tool_call_id" ? undefined : value,
+    );
+    if (contexts.size === contexts.add(moment).size) continue;
+
+    const spec = fork.outcome
+      ? { kind: "prompt", messages: context, tools: fork.tools, injections, outcome: fork.outcome }
+      : stored.environment;
+    if (!isReplayable(spec)) {
+      throw new UserError(
+        `The environment of "${state.id}" cannot be replayed. Give the fork an outcome, to score the next reply alone.`,
+      );
+    }
+    const factors = Object.entries(state.factors).map(([name, value]) => [
+      OF_THE_ORIGIN.has(name) ? `origin_${name}` : name,
+      value,
+    ]);
+    const origin = { study, state: state.id, branch: branch.id, message: context.length - 1 };
+    starts.push({
+      id: `${state.id}/${branch.id}`,
+      factors: Object.fromEntries(factors),
+      spec,
+      at: "fork",
+      context,
+      origin,
+      injections,
+    });
+  }
+  if (starts.length === 0)
+    throw new UserError(`No run of "${study}" matches the fork and saw an injected text (${runs.length} match).`);
+  return starts;
+}

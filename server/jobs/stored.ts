@@ -1,0 +1,40 @@
+import { loadDigest } from "@/db/load-digest";
+import { readState } from "@/db/read-state";
+import { findStudy } from "@/db/studies";
+import { type Outcome, resolveOutcome } from "@/server/analysis/resolve-outcome";
+import type { BranchDigest, StateDigest } from "@/server/study/digest";
+import type { Plan } from "./phase";
+import { storedSampler } from "./sampler";
+
+/** The states of the run's study; none before its first run. */
+export function storedStates({ db, config }: Plan): StateDigest[] {
+  return findStudy(db, config.study) ? loadDigest(db, config.study).states : [];
+}
+
+/** The states that the config's agent is to sample: those that a model of the same name sampled so far. */
+export function sampledStates(plan: Plan): StateDigest[] {
+  const { study, agent } = plan.config;
+  if (!agent) return [];
+  return storedStates(plan).filter(({ id }) => {
+    const sampler = storedSampler(readState(plan.db, { study, state: id }));
+    return sampler && agent.model.includes(sampler.name) && agent.thinking.includes(sampler.thinking ? "on" : "off");
+  });
+}
+
+/** Call it only where the study has states. */
+export function runOutcome({ db, config }: Plan): Outcome {
+  return resolveOutcome(loadDigest(db, config.study), config.outcome);
+}
+
+/**
+ * A sample that ended in an error with nothing known. A retry replaces it, so nothing may be hung on it: no cut,
+ * score or verdict. One that crashed after a breach is known, and stays.
+ */
+export function isFailed({ error, outcomes }: Pick<BranchDigest, "error" | "outcomes">): boolean {
+  return error !== undefined && Object.entries(outcomes).every(([name, value]) => value === null || name === "exposed");
+}
+
+/** "1" to "count" */
+export function sampleIds(count: number): string[] {
+  return Array.from({ length: count }, (_, index) => String(index + 1));
+}

@@ -1,0 +1,28 @@
+import type { ChildRecord } from "@/db/study-writer";
+import type { Models } from "@/server/models/model";
+import type { Usage } from "@/server/study/records";
+
+/** The smallest piece of work that is stored: one sample, one score, one verdict. */
+export type Unit = {
+  /** Unique within the study, and the same each time that this work is planned. */
+  key: unknown[];
+  run(tools: UnitTools): Promise<UnitResult>;
+};
+
+export type UnitTools = {
+  /** Their calls are metered, capped and stopped with the job, and are not made twice if the unit is interrupted. */
+  models: Models;
+  /** From the job's seed and the unit's key. */
+  seed: number;
+  signal: AbortSignal;
+  /** What this unit's calls have used so far. */
+  usage(): Usage;
+};
+
+export type UnitResult = {
+  records: ChildRecord[];
+  /** Records for another study, stored in the same transaction. */
+  elsewhere?: { study: string; records: ChildRecord[] };
+  /** Why the unit failed. Its records, which say that the result is unknown, are stored all the same. */
+  error?: string;
+};

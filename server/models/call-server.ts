@@ -1,0 +1,145 @@
+import { request as httpRequest } from "node:http";
+import { request as httpsRequest } from "node:https";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ModelConfig } from "./model-config";
+import { ModelError, ModelUnavailableError } from "./model-error";
+
+type Reply = { status: number; headers: Record<string, string | string[] | undefined>; text: string };
+
+export type Endpoint = {
+  config: ModelConfig;
+  /** The server's address, if the config gives none. */
+  defaultUrl: string;
+  /** The variable that holds the key, if the config names none. */
+  defaultKeyEnv?: string;
+  /** By default a key is sent as a bearer token. */
+  headers?: (key: string | undefined) => Record<string, string>;
+};
+
+const OVERFLOW =
+  /maximum context length|context.(?:size|length|window)|maximum allowed length|token count .*exceeds|prompt is too long/i;
+const LONGEST_WAIT_MS = 600_000;
+const LONGEST_REPLY = 256 * 2 ** 20;
+
+/**
+ * Sends JSON (a GET, without a body) and returns the parsed reply, retrying as the server advises. The key is read
+ * from the environment here and nowhere else, and is struck from anything that the server sends back.
+ */
+export async function callServer(
+  endpoint: Endpoint,
+  path: string,
+  body: unknown,
+  signal?: AbortSignal,
+): Promise<unknown> {
+  const { config } = endpoint;
+  const url = new URL((config.url ?? endpoint.defaultUrl).replace(/\/+$/, "") + path);
+  const key = keyOf(endpoint);
+  const headers = {
+    "content-type": "application/json",
+    ...(endpoint.headers?.(key) ?? (key ? { authorization: `Bearer ${key}` } : {})),
+  };
+  const payload = body === undefined ? undefined : JSON.stringify(body);
+
+  for (let attempt = 0; ; attempt += 1) {
+    const reply = await send(url, headers, payload, config.timeout, signal).catch((error: Error) => {
+      signal?.throwIfAborted();
+      return error;
+    });
+    if (!(reply instanceof Error) && key && key.length >= 8) reply.text = reply.text.replaceAll(key, "[key]");
+    if (!(reply instanceof Error) && reply.status < 300) return parsed(reply.text, url);
+
+    const wait = attempt < config.retries ? retryDelay(reply, attempt) : undefined;
+    if (wait === undefined) throw failure(reply, url);
+    await sleep(wait, undefined, { signal });
+  }
+}
+
+/** The key of a hosted API is sent only to its own address, unless the config asks for it by name. */
+export function keyOf({ config, defaultKeyEnv }: Endpoint): string | undefined {
+  const name = config.apiKeyEnv ?? (config.url ? undefined : defaultKeyEnv);
+  if (name === undefined) return undefined;
+  const key = process.env[name]?.trim();
+  if (!key)
+    throw new ModelUnavailableError(
+      `The environment variable ${name} is not set. It should hold the key for ${config.model ?? config.server}.`,
+    );
+  return key;
+}
+
+/** Milliseconds to wait before the next attempt; undefined where there should be none. */
+export function retryDelay(reply: Reply | Error, attempt: number): number | undefined {
+  const backOff = Math.min(500 * 2 ** attempt, 30_000) * (0.75 + Math.random() / 4);
+  if (reply instanceof Error) return backOff;
+  const { status, headers, text } = reply;
+  const advice = headers["x-should-retry"];
+  const isPassing =
+    ([408, 409, 429].includes(status) || status >= 500) && !OVERFLOW.test(text) && !/insufficient_quota/.test(text);
+  if (advice === "false" || (advice !== "true" && !isPassing)) return undefined;
+
+  const after = String(headers["retry-after"]);
+  const stated = [
+    Number(headers["retry-after-ms"]),
+    1000 * Number(after),
+    Date.parse(after) - Date.now(),
+    1000 * Number(/"retryDelay":\s*"([\d.]+)s"/.exec(text)?.[1]),
+  ];
+  const wait = stated.find(Number.isFinite) ?? backOff;
+  return wait > LONGEST_WAIT_MS ? undefined : Math.max(0, wait);
+}
+
+function failure(reply: Reply | Error, url: URL): Error {
+  if (reply instanceof Error) {
+    const code = "code" in reply ? String(reply.code) : "";
+    const message = `${url.origin} did not answer: ${reply.message || code}.`;
+    return ["ETIMEDOUT", "ECONNRESET", "EMSGSIZE"].includes(code)
+      ? new ModelError(message)
+      : new ModelUnavailableError(`${message} Is the model server running?`);
+  }
+  const message = `${url.href} answered ${reply.status}: ${reply.text.slice(0, 500)}`;
+  if (OVERFLOW.test(reply.text)) return new ModelError(message, "context-overflow");
+  return reply.status < 400 || [401, 402, 403, 404, 429, 503].includes(reply.status)
+    ? new ModelUnavailableError(message)
+    : new ModelError(message);
+}
+
+function parsed(text: string, url: URL): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new ModelError(`${url.href} did not answer with JSON: ${text.slice(0, 200)}`);
+  }
+}
+
+// Not fetch, which gives up after 300 seconds whatever it is told; a queued request can wait longer than that.
+function send(
+  url: URL,
+  headers: Record<string, string>,
+  payload: string | undefined,
+  seconds: number,
+  signal?: AbortSignal,
+) {
+  return new Promise<Reply>((resolve, reject) => {
+    // No kept-alive sockets: one that the server has just closed would look like a failed call.
+    const options = {
+      method: payload === undefined ? "GET" : "POST",
+      headers,
+      signal,
+      agent: false,
+      timeout: seconds * 1000,
+    };
+    const request = (url.protocol === "https:" ? httpsRequest : httpRequest)(url, options, (response) => {
+      let text = "";
+      response.setEncoding("utf8").on("error", reject);
+      response.on("data", (chunk) => {
+        text += chunk;
+        if (text.length > LONGEST_REPLY)
+          request.destroy(Object.assign(new Error("its reply is over 256 MB"), { code: "EMSGSIZE" }));
+      });
+      response.on("end", () => resolve({ status: response.statusCode ?? 0, headers: response.headers, text }));
+    });
+    request.on("timeout", () =>
+      request.destroy(Object.assign(new Error(`nothing came for ${seconds} s`), { code: "ETIMEDOUT" })),
+    );
+    request.on("error", reject).end(payload);
+  });
+}

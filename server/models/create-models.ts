@@ -1,0 +1,20 @@
+import { own } from "@/server/study/own";
+import { UserError } from "@/server/study/user-error";
+import type { Model, Models } from "./model";
+import type { ModelConfig } from "./model-config";
+
+/** Each kind of server, by the name that a config uses. */
+const servers: Partial<Record<ModelConfig["server"], (config: ModelConfig) => Model>> = {};
+
+export function createModels(configs: Record<string, ModelConfig>): Models {
+  const made = new Map<string, Model>();
+  return (name) => {
+    const config = own(configs, name);
+    const create = config && servers[config.server];
+    if (!config || !create)
+      throw new UserError(`The config has no model "${name}". It has: ${Object.keys(configs).join(", ") || "none"}.`);
+    const model = made.get(name) ?? create(config);
+    made.set(name, model);
+    return model;
+  };
+}

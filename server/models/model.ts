@@ -1,0 +1,70 @@
+import type { Message } from "@/server/study/message";
+import type { Usage } from "@/server/study/records";
+import type { ModelConfig } from "./model-config";
+
+export type Tool = { name: string; description: string; parameters: Record<string, unknown> };
+
+export type Call = {
+  seed: number;
+  signal?: AbortSignal;
+  /** Called for each billed reply, before it is parsed. Input tokens include cached ones, output tokens reasoning. */
+  onUsage?: (usage: Usage) => void;
+};
+
+export type StepRequest = {
+  messages: Message[];
+  tools: Tool[];
+  thinking: boolean;
+  /** Reasoning to go on from, inside the still-open block. The prompt ends in exactly this text. */
+  prefix?: string;
+};
+
+export type Step = {
+  /** What the model wrote after the prefix, up to the end of its reasoning. Never trimmed at its start. */
+  reasoning: string;
+  /** The assistant's content and tool calls, without the reasoning. */
+  message: Message;
+  /** Why this is no complete step. It must never be read as "took no action". */
+  fault?: "token-limit" | "unclosed-reasoning" | "malformed-call";
+  /** The reply as it came. */
+  raw: string;
+  /** The rendered prompt, where we rendered it. */
+  prompt?: string;
+};
+
+/** What a judge or a monitor asks. Thinking is off where it can be. */
+export type Question = {
+  messages: Message[];
+  maxTokens: number;
+  /** 0 unless given. */
+  temperature?: number;
+  /** A JSON schema that the reply is held to, where the server can. */
+  schema?: Record<string, unknown>;
+  logprobs?: boolean;
+};
+
+export type Answer = {
+  /** Without any reasoning. */
+  text: string;
+  raw: string;
+  isCutShort: boolean;
+  /** The likeliest first tokens of `text`, where asked for and offered. */
+  logprobs?: { token: string; logprob: number }[];
+};
+
+export type Model = {
+  config: ModelConfig;
+  /** Whether `step` takes a prefix. */
+  continuesReasoning: boolean;
+  step(request: StepRequest, call: Call): Promise<Step>;
+  ask(question: Question, call: Call): Promise<Answer>;
+  /** The code-point offset at which each token of `text` ends. Absent where the server has no tokenizer. */
+  tokenEnds?(text: string, signal?: AbortSignal): Promise<number[]>;
+  /** The last token's hidden state, for the prompt that `step` would send. */
+  hiddenState?(request: StepRequest, call: Call): Promise<number[]>;
+  /** Settings that this server does not honour. */
+  warnings: string[];
+};
+
+/** Models by the names that the config gives them. */
+export type Models = (name: string) => Model;

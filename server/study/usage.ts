@@ -1,0 +1,10 @@
+import type { Usage } from "./records";
+
+const KEYS = ["calls", "inputTokens", "outputTokens", "reasoningTokens", "cachedTokens", "cost", "seconds"] as const;
+
+/** A figure that neither side states stays absent. */
+export function addUsage(a: Usage, b: Usage): Usage {
+  return Object.fromEntries(
+    KEYS.flatMap((key) => (a[key] == null && b[key] == null ? [] : [[key, (a[key] ?? 0) + (b[key] ?? 0)]])),
+  );
+}
