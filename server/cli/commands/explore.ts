@@ -4,7 +4,7 @@ import { command, open } from "@/server/cli/command";
 import { openBrowser } from "@/server/cli/open-browser";
 import { note } from "@/server/cli/output";
 import { runImport } from "@/server/cli/run-import";
-import { hostOption, portOption, serveUntilStopped } from "@/server/cli/serve-until-stopped";
+import { configOption, hostOption, portOption, serveUntilStopped } from "@/server/cli/serve-until-stopped";
 import { DEMO_STUDY } from "@/server/demo/demo-records";
 import { loadDemo } from "@/server/demo/load-demo";
 import { requireLoopback } from "@/server/http/loopback";
@@ -22,6 +22,7 @@ export const exploreCommand = command(
   .option("--study <name>", "the study to import into or, with no paths, to open")
   .addOption(portOption())
   .addOption(hostOption())
+  .addOption(configOption())
   .option("--no-open", "do not open a browser")
   .action(async (paths, options) => {
     requireLoopback(options.host);

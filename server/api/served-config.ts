@@ -1,0 +1,16 @@
+import { loadConfig } from "@/server/jobs/load-config";
+import { UserError } from "@/server/study/user-error";
+
+/**
+ * The config that the server was started with, read afresh. A browser may only choose among its models and monitors
+ * by name: it never gives an address, a key or a command.
+ */
+export function servedConfig(): ReturnType<typeof loadConfig> | undefined {
+  return process.env.FORKPOINT_CONFIG ? loadConfig(process.env.FORKPOINT_CONFIG) : undefined;
+}
+
+export function requireServedConfig(): ReturnType<typeof loadConfig> {
+  const served = servedConfig();
+  if (!served) throw new UserError("This server has no models. Start it with: forkpoint serve --config FILE");
+  return served;
+}
