@@ -1,0 +1,61 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { json } from "node:stream/consumers";
+import { words } from "./scripted-model";
+
+type Script = {
+  /** The text that follows `prompt`. */
+  complete(prompt: string, seed: number): string | Promise<string>;
+  chat?(messages: { role: string; content: string }[]): string;
+};
+
+/** A loopback stand-in that speaks llama.cpp's protocol, with a word for a token. `prompts` are those it completed. */
+export async function fakeLlama(script: Script) {
+  const vocabulary: string[] = [];
+  const idOf = (piece: string) => (vocabulary.includes(piece) ? vocabulary.indexOf(piece) : vocabulary.push(piece) - 1);
+  const textOf = (prompt: string | number[]) =>
+    typeof prompt === "string" ? prompt : prompt.map((id) => vocabulary[id]).join("");
+  const prompts: { prompt: string; seed: number }[] = [];
+
+  const routes: Record<string, (body: any) => unknown> = {
+    "/apply-template": ({ messages }) => ({
+      prompt: `${messages.map(({ role, content }: any) => `<|im_start|>${role}\n${content ?? ""}<|im_end|>\n`).join("")}<|im_start|>assistant\n`,
+    }),
+    "/tokenize": ({ content, with_pieces }) => ({
+      tokens: words(content).map((piece) => (with_pieces ? { id: idOf(piece), piece } : idOf(piece))),
+    }),
+    "/detokenize": ({ tokens }) => ({ content: textOf(tokens) }),
+    async "/completion"(body) {
+      const prompt = textOf(body.prompt);
+      prompts.push({ prompt, seed: body.seed });
+      const content = await script.complete(prompt, body.seed);
+      return {
+        content,
+        stop_type: "eos",
+        truncated: false,
+        tokens_evaluated: words(prompt).length,
+        tokens_predicted: words(content).length,
+      };
+    },
+    "/v1/chat/completions": ({ messages }) => ({
+      choices: [{ message: { role: "assistant", content: script.chat?.(messages) ?? "" }, finish_reason: "stop" }],
+      usage: { prompt_tokens: 100, completion_tokens: 10 },
+    }),
+  };
+
+  const server = createServer(async (request, response) => {
+    const route = routes[request.url ?? ""];
+    if (route) response.end(JSON.stringify(await route(await json(request))));
+    else response.writeHead(404).end("{}");
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    prompts,
+    close() {
+      server.closeAllConnections();
+      server.close();
+    },
+  };
+}
