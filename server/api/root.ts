@@ -5,6 +5,7 @@ import { labelsRouter } from "./routers/labels";
 import { metricsRouter } from "./routers/metrics";
 import { ratesRouter } from "./routers/rates";
 import { reviewRouter } from "./routers/review";
+import { runsRouter } from "./routers/runs";
 import { statesRouter } from "./routers/states";
 import { studiesRouter } from "./routers/studies";
 import { transcriptRouter } from "./routers/transcript";
@@ -20,6 +21,7 @@ export const appRouter = router({
   labels: labelsRouter,
   judges: judgesRouter,
   review: reviewRouter,
+  runs: runsRouter,
 });
 
 export type AppRouter = typeof appRouter;
