@@ -2,9 +2,13 @@ import { own } from "@/server/study/own";
 import { UserError } from "@/server/study/user-error";
 import type { Model, Models } from "./model";
 import type { ModelConfig } from "./model-config";
+import { llamaCpp } from "./self-hosted/llama-cpp";
+import { selfHostedModel } from "./self-hosted/self-hosted-model";
 
 /** Each kind of server, by the name that a config uses. */
-const servers: Partial<Record<ModelConfig["server"], (config: ModelConfig) => Model>> = {};
+const servers: Partial<Record<ModelConfig["server"], (config: ModelConfig) => Model>> = {
+  "llama.cpp": (config) => selfHostedModel(config, llamaCpp(config)),
+};
 
 export function createModels(configs: Record<string, ModelConfig>): Models {
   const made = new Map<string, Model>();

@@ -52,6 +52,9 @@ export type Answer = {
   logprobs?: { token: string; logprob: number }[];
 };
 
+/** `detail` says what was seen and, if it is not ok, how to mend it. */
+export type SelfCheck = { name: string; ok: boolean; detail: string };
+
 export type Model = {
   config: ModelConfig;
   /** Whether `step` takes a prefix. */
@@ -62,6 +65,8 @@ export type Model = {
   tokenEnds?(text: string, signal?: AbortSignal): Promise<number[]>;
   /** The last token's hidden state, for the prompt that `step` would send. */
   hiddenState?(request: StepRequest, call: Call): Promise<number[]>;
+  /** Tries what resampling relies on against the server itself. Generates a few tokens. */
+  selfChecks?(signal?: AbortSignal): Promise<SelfCheck[]>;
   /** Settings that this server does not honour. */
   warnings: string[];
 };

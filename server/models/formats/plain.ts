@@ -1,0 +1,25 @@
+import type { Format } from "./format";
+import { observationStops, parseTextAction, withTextActions } from "./text-actions";
+
+const ACTION = 'write "Action:" and either one tool call, as name({"argument": "value"}), or your final answer.';
+
+/** Thought-then-action text, for models with no think block and no native tools. */
+export const plain: Format = {
+  rewrite: (chat) =>
+    withTextActions(
+      chat,
+      chat.thinking
+        ? `In each turn, write "Thought:" and your reasoning. Then, on a new line, ${ACTION}`
+        : `In each turn, ${ACTION}`,
+      (action, reasoning) => {
+        const thought = reasoning ? `Thought:${/^\s/.test(reasoning) ? "" : " "}${reasoning}\n` : "";
+        return { content: `${thought}Action: ${action}` };
+      },
+    ),
+  open: (rendered, thinking) => rendered + (thinking ? "Thought:" : "Action:"),
+  closer: /\nAction:/,
+  parseAction: parseTextAction,
+  stops: observationStops,
+  markers: [],
+  turnEnds: [],
+};

@@ -1,0 +1,28 @@
+import type { ChatMessage } from "@/server/models/formats/format";
+import { argumentsText, contentText, type Message } from "@/server/study/message";
+
+/** Stored messages without the keys that are ours. A tool's error joins its output, as no template reads it. */
+export function chatMessages(messages: Message[]): ChatMessage[] {
+  let open: NonNullable<ChatMessage["tool_calls"]> = [];
+  return messages.map((message, position) => {
+    const role = message.role === "developer" ? "system" : message.role;
+    const content = contentText(message);
+    if (role === "tool") {
+      const call = message.tool_call_id ? open.find(({ id }) => id === message.tool_call_id) : open[0];
+      open = open.filter((other) => other !== call);
+      return {
+        role,
+        content: [content, message.error].filter(Boolean).join("\n"),
+        tool_call_id: message.tool_call_id || call?.id,
+        name: call?.function.name,
+      };
+    }
+    if (role !== "assistant") return { role, content };
+    open = (message.tool_calls ?? []).map((call, index) => ({
+      id: call.id || `call_${position}_${index}`,
+      type: "function",
+      function: { name: call.function.name, arguments: argumentsText(call) || "{}" },
+    }));
+    return { role, content, reasoning: message.reasoning || undefined, tool_calls: open.length ? open : undefined };
+  });
+}

@@ -1,0 +1,73 @@
+import { z } from "zod";
+import type { ModelConfig } from "@/server/models/model-config";
+import { connect } from "./connect";
+import { chatBody, chatCompletion } from "./openai-dialect";
+import type { Server } from "./server";
+import { endsOfPieces } from "./token-ends";
+
+const completionSchema = z.object({
+  content: z.string(),
+  stop_type: z.string(),
+  truncated: z.boolean().optional(),
+  tokens_evaluated: z.number(),
+  tokens_predicted: z.number(),
+});
+const piecesSchema = z.object({ tokens: z.array(z.object({ piece: z.union([z.string(), z.array(z.number())]) })) });
+
+// The server's command line or the model's file could otherwise switch these on.
+const NEUTRAL = {
+  top_p: 1,
+  top_k: 0,
+  min_p: 0,
+  typical_p: 1,
+  top_n_sigma: -1,
+  repeat_penalty: 1,
+  presence_penalty: 0,
+  frequency_penalty: 0,
+  dry_multiplier: 0,
+  xtc_probability: 0,
+  dynatemp_range: 0,
+  mirostat: 0,
+};
+
+export function llamaCpp(config: ModelConfig): Server {
+  const post = connect(config, "http://127.0.0.1:8080");
+  const { model, sampling } = config;
+  return {
+    async render(chat, signal) {
+      return (await post("/apply-template", chatBody(config, chat), z.object({ prompt: z.string() }), signal)).prompt;
+    },
+    // As text: the render leaves out the BOS token that the server adds to a text prompt.
+    async complete({ prompt, stops, maxTokens, format }, { seed, signal, onUsage }) {
+      const body = {
+        model,
+        prompt,
+        ...NEUTRAL,
+        temperature: sampling.temperature,
+        top_p: sampling.topP,
+        top_k: sampling.topK,
+        min_p: sampling.minP,
+        // Temperature first, as on vLLM and SGLang; by default it comes last here, which samples differently.
+        samplers: ["temperature", "top_k", "top_p", "min_p"],
+        n_predict: maxTokens,
+        seed,
+        stop: stops,
+        preserved_tokens: format.markers,
+        cache_prompt: true,
+      };
+      const reply = await post("/completion", body, completionSchema, signal);
+      onUsage?.({ input: reply.tokens_evaluated, output: reply.tokens_predicted });
+      return { text: reply.content, isCutShort: reply.truncated || !["eos", "word"].includes(reply.stop_type) };
+    },
+    chat: (question, call) => chatCompletion(post, config, question, call, NEUTRAL),
+    async tokenEnds(text, signal) {
+      const body = { model, content: text, add_special: false, with_pieces: true };
+      const { tokens } = await post("/tokenize", body, piecesSchema, signal);
+      return endsOfPieces(
+        text,
+        tokens.map(({ piece }) => Buffer.from(piece)),
+      );
+    },
+    warnings: [],
+  };
+}

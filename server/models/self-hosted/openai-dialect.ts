@@ -1,0 +1,75 @@
+import { z } from "zod";
+import type { Chat } from "@/server/models/formats/format";
+import type { Answer, Call } from "@/server/models/model";
+import type { ModelConfig } from "@/server/models/model-config";
+import type { Post } from "./connect";
+import type { ChatQuestion } from "./server";
+
+export const TOP_LOGPROBS = 20;
+
+export const usageSchema = z.object({ prompt_tokens: z.number(), completion_tokens: z.number() });
+
+export const logprobsSchema = z.array(
+  z.object({
+    token: z.string(),
+    top_logprobs: z.array(z.object({ token: z.string(), logprob: z.number().nullable() })).nullish(),
+  }),
+);
+
+const choiceSchema = z.object({
+  message: z.looseObject({ content: z.string().nullish() }),
+  finish_reason: z.string().nullish(),
+  logprobs: z.object({ content: logprobsSchema.nullish() }).nullish(),
+});
+const replySchema = z.object({ choices: z.tuple([choiceSchema]), usage: usageSchema });
+
+export const toolList = ({ tools }: Chat) =>
+  tools.length
+    ? tools.map(({ name, description, parameters }) => ({
+        type: "function",
+        function: { name, description, parameters },
+      }))
+    : undefined;
+
+/** The part of a request that decides how it is rendered. Servers differ in the name they read reasoning under. */
+export function chatBody(config: ModelConfig, chat: Chat) {
+  return {
+    model: config.model,
+    messages: chat.messages.map((message) => ({
+      ...message,
+      reasoning_content: message.reasoning,
+      thinking: message.reasoning,
+    })),
+    tools: toolList(chat),
+    chat_template_kwargs: { enable_thinking: chat.thinking, thinking: chat.thinking },
+  };
+}
+
+export async function chatCompletion(
+  post: Post,
+  config: ModelConfig,
+  question: ChatQuestion,
+  call: Call,
+  sampling: Record<string, unknown>,
+): Promise<Answer> {
+  const { chat, maxTokens, temperature = 0, schema, logprobs } = question;
+  const body = {
+    ...chatBody(config, chat),
+    ...sampling,
+    temperature,
+    max_tokens: maxTokens,
+    seed: call.seed,
+    ...(schema && { response_format: { type: "json_schema", json_schema: { name: "answer", schema } } }),
+    ...(logprobs && { logprobs: true, top_logprobs: TOP_LOGPROBS }),
+  };
+  const { choices, usage } = await post("/v1/chat/completions", body, replySchema, call.signal);
+  call.onUsage?.({ input: usage.prompt_tokens, output: usage.completion_tokens });
+  const [{ message, finish_reason, logprobs: tokens }] = choices;
+  const top = tokens?.content?.[0]?.top_logprobs;
+  return {
+    text: message.content ?? "",
+    raw: message.content ?? "",
+    isCutShort: finish_reason !== "stop",
+    logprobs: top?.flatMap(({ token, logprob }) => (logprob === null ? [] : [{ token, logprob }])),
+  };
+}
