@@ -56,7 +56,7 @@ export function llamaCpp(config: ModelConfig): Server {
         cache_prompt: true,
       };
       const reply = await post("/completion", body, completionSchema, signal);
-      onUsage?.({ input: reply.tokens_evaluated, output: reply.tokens_predicted });
+      onUsage?.({ calls: 1, inputTokens: reply.tokens_evaluated, outputTokens: reply.tokens_predicted });
       return { text: reply.content, isCutShort: reply.truncated || !["eos", "word"].includes(reply.stop_type) };
     },
     chat: (question, call) => chatCompletion(post, config, question, call, NEUTRAL),

@@ -63,7 +63,7 @@ export async function chatCompletion(
     ...(logprobs && { logprobs: true, top_logprobs: TOP_LOGPROBS }),
   };
   const { choices, usage } = await post("/v1/chat/completions", body, replySchema, call.signal);
-  call.onUsage?.({ input: usage.prompt_tokens, output: usage.completion_tokens });
+  call.onUsage?.({ calls: 1, inputTokens: usage.prompt_tokens, outputTokens: usage.completion_tokens });
   const [{ message, finish_reason, logprobs: tokens }] = choices;
   const top = tokens?.content?.[0]?.top_logprobs;
   return {
