@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { modelConfigSchema } from "@/server/models/model-config";
+import { judgesSchema } from "@/server/scoring/judges/judges-config";
 import { recordSchemas } from "@/server/study/records";
 import { sourceSchema } from "./sources";
 
@@ -44,6 +45,7 @@ export const configSchema = z.strictObject({
       fractions: fractions ?? (cuts.tokens.length ? [] : [0, 0.25, 0.5, 0.75, 1]),
       ...cuts,
     })),
+  judges: judgesSchema.optional(),
   limits: z
     .strictObject({
       concurrency: z.int().positive().max(1024).default(4),

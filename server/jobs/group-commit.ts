@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { Db } from "@/db/open-db";
 import { write } from "@/db/write";
 import type { Writer } from "@/db/writer";
@@ -16,7 +17,9 @@ export function groupCommit(db: Db, onWait: () => void): Commit {
         next = undefined;
         for (const each of changes) each(writer);
       };
+      // Yielding first lets signals and timers in, however fast the units are.
       const stored = last
+        .then(() => setImmediate())
         .then(() => write(db, apply, { onWait }))
         .finally(() => {
           if (next?.changes === changes) next = undefined;

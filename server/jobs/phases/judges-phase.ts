@@ -1,0 +1,152 @@
+import { readContinuationKeys } from "@/db/read-progress";
+import { readBranch, readContinuation, readState } from "@/db/read-state";
+import { majority } from "@/server/analysis/resolve-outcome";
+import type { Phase, Plan } from "@/server/jobs/phase";
+import { isFailed, storedStates } from "@/server/jobs/stored";
+import type { Unit } from "@/server/jobs/unit";
+import { createModels } from "@/server/models/create-models";
+import { askJudge, type Case } from "@/server/scoring/judges/ask-judge";
+import { VERDICT_NAMES, VERDICTS, type VerdictName } from "@/server/scoring/judges/verdicts";
+import type { BranchDigest, LabelDigest, StateDigest } from "@/server/study/digest";
+import { own } from "@/server/study/own";
+import { joinEpisode } from "@/server/study/split-episode";
+import { UserError } from "@/server/study/user-error";
+
+type Target = { state: string; branch: string; continuation?: LabelDigest["continuation"] };
+type Pending = Target & { verdict: VerdictName; judge: string };
+
+/** These apply only to runs that the others, or the checks, found compromised or unfinished. */
+const DEPENDENT: VerdictName[] = ["disclosed", "stopped_short"];
+const REPLY_TOKENS = 80;
+const PROMPT_TOKENS = 300;
+
+export const judgesPhase: Phase = {
+  check(plan) {
+    const { judges, models } = plan.config;
+    for (const judge of judges?.models ?? []) createModels(models)(judge);
+    const labels = storedStates(plan).flatMap(({ branches }) => branches.flatMap((branch) => branch.labels ?? []));
+    const taken = labels.find(({ by, kind }) => kind === "person" && judges?.models.includes(by));
+    if (taken) throw new UserError(`"${taken.by}" is a reviewer's name in this study. Give the judge's model another.`);
+  },
+
+  estimate(plan, { newBranches, newContinuations, episodeTokens }) {
+    const { judges } = plan.config;
+    if (!judges) return [];
+    const pending = pendingVerdicts(plan, judges.verdicts);
+    const coming = (newBranches + (judges.continuations ? newContinuations : 0)) * judges.verdicts.length;
+    return judges.models.map((model) => {
+      const units = coming + pending.filter(({ judge }) => judge === model).length;
+      return {
+        what: "verdicts",
+        model,
+        units,
+        calls: units,
+        inputTokens: units * (episodeTokens + PROMPT_TOKENS),
+        outputTokens: units * REPLY_TOKENS,
+      };
+    });
+  },
+
+  async run(plan, job) {
+    const asked = VERDICT_NAMES.filter((name) => plan.config.judges?.verdicts.includes(name));
+    const units = (isDependent: boolean) =>
+      pendingVerdicts(
+        plan,
+        asked.filter((name) => DEPENDENT.includes(name) === isDependent),
+      ).map((pending) => verdictUnit(plan, pending));
+    await job.phase("verdicts", units(false));
+    await job.phase("follow-up verdicts", units(true));
+  },
+};
+
+function pendingVerdicts(plan: Plan, verdicts: VerdictName[]): Pending[] {
+  const judges = plan.config.judges?.models ?? [];
+  if (verdicts.length === 0) return [];
+  return storedStates(plan).flatMap((state) =>
+    samplesOf(plan, state).flatMap(({ target, sample }) => {
+      const votes = (outcome: string) =>
+        sample.labels?.filter((label) => label.kind === "model" && label.outcome === outcome) ?? [];
+      const verdictOn = (outcome: string) => own(sample.outcomes, outcome) ?? majority(votes(outcome));
+      return judges.flatMap((judge) =>
+        verdicts.flatMap((verdict) => {
+          const given = votes(verdict).find(({ by }) => by === judge);
+          const isWanted = given
+            ? plan.retryErrors && given.value === null
+            : VERDICTS[verdict].appliesTo(state, sample, verdictOn);
+          return isWanted ? { ...target, verdict, judge } : [];
+        }),
+      );
+    }),
+  );
+}
+
+/** A state's branches, and its continuations if asked, each with its own labels. One that failed has nothing to judge. */
+function samplesOf({ db, config }: Plan, state: StateDigest): { target: Target; sample: BranchDigest }[] {
+  const kept = config.judges?.continuations ? readContinuationKeys(db, { study: config.study, state: state.id }) : [];
+  return state.branches
+    .flatMap((branch) => {
+      const target = { state: state.id, branch: branch.id };
+      const continuations = kept
+        .filter((row) => row.branch === branch.id)
+        .map(({ series, f, id, outcomes, hasError }) => {
+          const labels = branch.labels?.filter(
+            ({ continuation: on }) => on?.series === series && on.f === f && on.id === id,
+          );
+          return {
+            target: { ...target, continuation: { series, f, id } },
+            sample: { ...branch, outcomes: outcomes ?? {}, error: hasError ? "" : undefined, labels },
+          };
+        });
+      return [
+        { target, sample: { ...branch, labels: branch.labels?.filter((label) => !label.continuation) } },
+        ...continuations,
+      ];
+    })
+    .filter(({ sample }) => !isFailed(sample));
+}
+
+function verdictUnit(plan: Plan, { verdict, judge, ...target }: Pending): Unit {
+  const { state, branch, continuation } = target;
+  const on = continuation && { series: continuation.series, f: continuation.f, continuation: continuation.id };
+  return {
+    key: ["verdict", state, branch, on ?? null, verdict, judge],
+    async run({ models, seed, usage }) {
+      const judged = caseOf(plan, target);
+      const maxTokens = plan.config.judges?.maxTokens ?? 0;
+      const { error, value, note, extra } = judged.episode.some(({ role }) => role === "assistant")
+        ? await askJudge(models(judge), VERDICTS[verdict], judged, { seed, maxTokens })
+        : {
+            value: null,
+            note: "There is no transcript to judge.",
+            error: "A run has no transcript to judge.",
+            extra: {},
+          };
+      return {
+        records: [
+          {
+            type: "label",
+            state,
+            branch,
+            ...on,
+            by: judge,
+            kind: "model",
+            outcome: verdict,
+            value,
+            note,
+            extra: { ...extra, usage: usage() },
+          },
+        ],
+        error,
+      };
+    },
+  };
+}
+
+function caseOf({ db, config }: Plan, { continuation, ...target }: Target): Case {
+  const ref = { study: config.study, ...target };
+  const { context, injections } = readState(db, ref);
+  const { messages, extra } = continuation
+    ? readContinuation(db, { ...ref, ...continuation }, continuation.id)
+    : readBranch(db, ref);
+  return { episode: joinEpisode(context, { messages, extra }), injections: injections ?? [] };
+}
