@@ -3,13 +3,20 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ensureBuilt } from "./ensure-built.js";
 import { ensureInstalled } from "./ensure-installed.js";
+import { ensureLlama, RefusedDownload } from "./ensure-llama.js";
 import { findChromium } from "./find-chromium.js";
-import { runTool } from "./run.js";
+import { TEST_SIZE } from "./find-llama.js";
+import { fail, runTool } from "./run.js";
 
 const PLAYWRIGHT = "@playwright/test/cli.js";
 
 ensureInstalled();
 await ensureBuilt();
+await ensureLlama(TEST_SIZE).catch((error) => {
+  if (error instanceof RefusedDownload) process.env.FORKPOINT_MODEL_REFUSED = error.message;
+  else if (process.env.CI) fail(error.message);
+  console.error(`Skipping the tests that need a real model: ${error.message}`);
+});
 
 const reports = mkdtempSync(join(tmpdir(), "forkpoint-reports-"));
 process.on("exit", () => rmSync(reports, { recursive: true, force: true }));

@@ -1,0 +1,31 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+
+export const SIZES = ["135M", "360M", "1.7B"];
+export const TEST_SIZE = "135M";
+
+/** Outside the checkout, so that every clone shares one download. */
+export function llamaFolder() {
+  return resolve(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "forkpoint", "llama");
+}
+
+export const condaPrefix = () => join(llamaFolder(), "conda");
+
+/** @param {string} size */
+export const modelFile = (size) => join(llamaFolder(), `SmolLM2-${size}-Instruct-Q8_0.gguf`);
+
+/**
+ * @param {string} name
+ * @param {string[]} [folders]
+ */
+export function findProgram(name, folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean)) {
+  const file = process.platform === "win32" ? `${name}.exe` : name;
+  return folders.map((folder) => join(folder, file)).find((path) => existsSync(path));
+}
+
+/** The program that FORKPOINT_LLAMA_SERVER names, else the one on PATH, else the one that we installed. */
+export function findLlamaServer() {
+  const installed = [join(condaPrefix(), "bin"), join(condaPrefix(), "Library", "bin")];
+  return process.env.FORKPOINT_LLAMA_SERVER || findProgram("llama-server") || findProgram("llama-server", installed);
+}
