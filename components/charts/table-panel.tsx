@@ -5,10 +5,16 @@ import { csvTable, latexTable, markdownTable, type Table } from "./table-text";
 export type { Table };
 
 /** A panel whose table exports as CSV, Markdown and LaTeX. Each says what it was computed on. */
-export function TablePanel({ table, actions, ...panel }: PanelProps & { table: () => Table }) {
+export function TablePanel({
+  table,
+  svg,
+  actions,
+  ...panel
+}: PanelProps & { table: () => Table; svg?: (caption: string) => string }) {
   const { line, columns } = useProvenance();
   const caption = `${panel.title} (${line})`;
   const exports = [
+    ...(svg ? [{ name: "SVG", extension: "svg", type: "image/svg+xml", content: () => svg(caption) }] : []),
     { name: "CSV", extension: "csv", type: "text/csv", content: () => csvTable(table(), columns) },
     { name: "Markdown", extension: "md", type: "text/markdown", content: () => markdownTable(table(), caption) },
     { name: "LaTeX", extension: "tex", type: "application/x-tex", content: () => latexTable(table(), caption) },

@@ -2,11 +2,11 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { BandChart } from "@/components/charts/band-chart";
 import { ChartPanel } from "@/components/charts/chart-panel";
 import type { SeriesStyle } from "@/components/charts/colours";
+import { IntervalPlot } from "@/components/charts/interval-plot";
 import { useApi } from "@/components/shell/api";
 import { Loaded } from "@/components/ui/loaded";
 import { Empty } from "@/components/ui/notices";
 import { estimateCells } from "./estimate-cells";
-import { IntervalPlot } from "./interval-plot";
 import { AXIS_TITLES, FIGURE_TITLES, positionText, type Selection } from "./selection";
 import { useMonitorParams } from "./use-monitor-params";
 

@@ -2,12 +2,12 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { AXIS } from "@/components/charts/axes";
 import { ChartPanel } from "@/components/charts/chart-panel";
 import { Legend, LegendItem, SeriesSwatch } from "@/components/charts/legend";
+import { Plot } from "@/components/charts/plot";
 import { useApi } from "@/components/shell/api";
 import { intervalText } from "@/components/ui/estimate";
 import { compact, fixed2, percent } from "@/components/ui/format";
 import { Loaded } from "@/components/ui/loaded";
 import { Empty } from "@/components/ui/notices";
-import { Plot } from "./plot";
 import { positionText, type Selection } from "./selection";
 
 const share = (label: string): Parameters<typeof Plot>[0]["x"] => ({

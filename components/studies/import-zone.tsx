@@ -65,8 +65,8 @@ export function ImportZone() {
           <>
             <h2 className="mt-2 text-sm font-medium">Drop files, folders or archives here</h2>
             <p className="mx-auto mt-1 max-w-[70ch] text-muted">
-              Study records, a table with a row per sample, or Thought Anchors rollouts. The format is detected from the
-              content.
+              Study records, a table with a row per sample, or logs of AgentDojo, Inspect, INFUSE, promptfoo and agent
+              CLIs. The format is detected from the content.
             </p>
             <Button className="mt-3" onClick={zone.open}>
               Choose files

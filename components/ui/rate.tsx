@@ -1,14 +1,8 @@
+import type { Rate } from "@/server/analysis/rates/count-rate";
 import { count, type Format, range } from "./format";
 import { Link } from "./link";
 
-export type Rate = {
-  positive: number;
-  n: number;
-  unknown: number;
-  value: number | null;
-  low: number | null;
-  high: number | null;
-};
+export type { Rate };
 
 /** Two decimals, as benchmarks publish their rates. */
 export const ratePercent: Format = (value) => `${(100 * value).toFixed(2)}%`;

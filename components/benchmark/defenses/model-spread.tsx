@@ -1,6 +1,6 @@
 import { ChartPanel } from "@/components/charts/chart-panel";
 import { seriesStyle } from "@/components/charts/colours";
-import { IntervalPlot } from "@/components/monitors/interval-plot";
+import { IntervalPlot } from "@/components/charts/interval-plot";
 import { fixed2, plural } from "@/components/ui/format";
 import { Empty } from "@/components/ui/notices";
 import { visible } from "@/server/study/visible";

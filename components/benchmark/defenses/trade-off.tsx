@@ -2,7 +2,7 @@ import { Symbols } from "recharts";
 import { ChartPanel } from "@/components/charts/chart-panel";
 import { seriesStyle } from "@/components/charts/colours";
 import { Legend, LegendItem, SeriesSwatch } from "@/components/charts/legend";
-import { Plot } from "@/components/monitors/plot";
+import { Plot } from "@/components/charts/plot";
 import { Segmented } from "@/components/ui/controls";
 import { percent } from "@/components/ui/format";
 import { Empty } from "@/components/ui/notices";

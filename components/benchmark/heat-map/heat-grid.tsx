@@ -8,14 +8,11 @@ import { Scroller } from "@/components/ui/panel";
 import { rateCell } from "@/components/ui/rate";
 import type { HeatMap } from "@/server/analysis/rates/heat-map";
 import { visible } from "@/server/study/visible";
+import { cellText } from "./heat-svg";
 
 /** The scale, thinned so that the page's ink stays readable on it in both themes. */
 const fill = (value: number) =>
   `color-mix(in srgb, ${qColour(value)} ${value === 0 || value === 1 ? 58 : 50}%, var(--color-surface))`;
-
-/** 0 and 100 are kept for none and all. */
-const wholePercent = (value: number) =>
-  value > 0 && value < 0.005 ? "<1" : value < 1 && value >= 0.995 ? ">99" : Math.round(100 * value);
 
 /** The grid is one tab stop; arrows move to the nearest cell that has runs. */
 function moveFocus(event: KeyboardEvent<HTMLTableElement>) {
@@ -113,7 +110,7 @@ export function HeatGrid({ map }: { map: HeatMap }) {
                           tabIndex={position === 0 && cell === row.cells[0] ? 0 : -1}
                           className="block min-w-9 scroll-mt-48 text-center leading-[19px] -outline-offset-2 outline-ink hover:outline-2"
                         >
-                          {cell.value === null ? "?" : `${wholePercent(cell.value)}${cell.unknown ? "*" : ""}`}
+                          {cellText(cell)}
                           {!isDense && cell.value !== null && `% (${cell.positive}/${cell.n})`}
                         </Link>
                       </td>

@@ -14,6 +14,7 @@ import { rateCell } from "@/components/ui/rate";
 import type { HeatMap } from "@/server/analysis/rates/heat-map";
 import { visible } from "@/server/study/visible";
 import { HeatGrid } from "./heat-grid";
+import { heatSvg } from "./heat-svg";
 import { RowTable } from "./row-table";
 
 const heatParams = {
@@ -90,6 +91,7 @@ export function HeatMapSection() {
                 title={visible(`Heat map of ${down} by ${across}`)}
                 caption={`The rate of ${visible(outcome.title)}, in percent. ${slice} Point at a cell for its counts and interval.`}
                 table={() => exportMap(map, slice)}
+                svg={(caption) => heatSvg(map, [caption, slice])}
               >
                 <HeatGrid map={map} />
                 <Pager noun="rows" {...map.rowPaging} onPage={(rowPage) => setParams({ rowPage })} />

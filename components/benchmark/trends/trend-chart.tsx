@@ -1,7 +1,7 @@
 import { AXIS } from "@/components/charts/axes";
 import { ChartPanel } from "@/components/charts/chart-panel";
 import { seriesStyle } from "@/components/charts/colours";
-import { Plot } from "@/components/monitors/plot";
+import { Plot } from "@/components/charts/plot";
 import { useScope } from "@/components/study/use-scope";
 import { compact } from "@/components/ui/format";
 import { useNavigate } from "@/components/ui/link";
