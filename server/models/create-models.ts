@@ -3,11 +3,17 @@ import { UserError } from "@/server/study/user-error";
 import type { Model, Models } from "./model";
 import type { ModelConfig } from "./model-config";
 import { llamaCpp } from "./self-hosted/llama-cpp";
+import { ollama } from "./self-hosted/ollama";
 import { selfHostedModel } from "./self-hosted/self-hosted-model";
+import { sglang } from "./self-hosted/sglang";
+import { vllm } from "./self-hosted/vllm";
 
 /** Each kind of server, by the name that a config uses. */
 const servers: Partial<Record<ModelConfig["server"], (config: ModelConfig) => Model>> = {
   "llama.cpp": (config) => selfHostedModel(config, llamaCpp(config)),
+  vllm: (config) => selfHostedModel(config, vllm(config)),
+  sglang: (config) => selfHostedModel(config, sglang(config)),
+  ollama: (config) => selfHostedModel(config, ollama(config)),
 };
 
 export function createModels(configs: Record<string, ModelConfig>): Models {

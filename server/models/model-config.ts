@@ -34,6 +34,10 @@ export const modelConfigSchema = z.strictObject({
     .regex(/^[A-Z_][A-Z0-9_]*$/, "must be the name of an environment variable, not the key")
     .optional(),
   sampling: samplingSchema.prefault({}),
+  /** Self-hosted: whether text such as `<|im_end|>` in a message becomes the real control token, or is broken up. */
+  controlText: z.enum(["keep", "escape"]).default("keep"),
+  /** Ollama: the size of the context. Other servers set it when they start. */
+  contextTokens: z.int().positive().optional(),
   /** US dollars per million tokens. */
   price: z.strictObject({ input: z.number().min(0), output: z.number().min(0) }).optional(),
   /** Attempts after the first, for a call that may succeed next time. */

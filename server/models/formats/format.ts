@@ -20,8 +20,11 @@ export type Action = { content: string; calls: ToolCall[]; isMalformed?: boolean
 export type Format = {
   /** What the chat template is given, where that differs from the chat itself. */
   rewrite?(chat: Chat): Chat;
-  /** The rendered prompt, ending inside the open reasoning or, with thinking off, where the action starts. */
-  open(rendered: string, thinking: boolean): string;
+  /** What to add to the rendered prompt for it to end inside the reasoning or, with thinking off, at the action. */
+  opener(rendered: string, thinking: boolean): string;
+  alwaysThinks?: boolean;
+  /** By the design of its chat template. */
+  dropsEarlierReasoning?: boolean;
   /** Matches the end of the reasoning. */
   closer: RegExp;
   parseAction(text: string, tools: Tool[]): Action;
@@ -33,4 +36,5 @@ export type Format = {
   turnEnds: string[];
   /** Ids of those tokens, where a server may not know them. */
   turnEndIds?: number[];
+  warnings?: string[];
 };

@@ -7,7 +7,8 @@ const ACTION = 'write "Action:" and either one tool call, as name({"argument": "
 export const plain: Format = {
   rewrite: (chat) =>
     withTextActions(
-      chat,
+      // The template is asked for no think block, in case it has one.
+      { ...chat, thinking: false },
       chat.thinking
         ? `In each turn, write "Thought:" and your reasoning. Then, on a new line, ${ACTION}`
         : `In each turn, ${ACTION}`,
@@ -16,7 +17,7 @@ export const plain: Format = {
         return { content: `${thought}Action: ${action}` };
       },
     ),
-  open: (rendered, thinking) => rendered + (thinking ? "Thought:" : "Action:"),
+  opener: (_, thinking) => (thinking ? "Thought:" : "Action:"),
   closer: /\nAction:/,
   parseAction: parseTextAction,
   stops: observationStops,

@@ -1,8 +1,14 @@
 import type { ChatMessage } from "@/server/models/formats/format";
+import type { ModelConfig } from "@/server/models/model-config";
 import { argumentsText, contentText, type Message } from "@/server/study/message";
 
+const CONTROL_TEXT =
+  /<(?=[|｜][^\s<>]+[|｜]>|\/?(?:think|tool_call|tool_response|s|bos|eos|start_of_turn|end_of_turn)>)|\[(?=\/?(?:INST|SYSTEM_PROMPT|TOOL_CALLS|TOOL_RESULTS)\])/g;
+
 /** Stored messages without the keys that are ours. A tool's error joins its output, as no template reads it. */
-export function chatMessages(messages: Message[]): ChatMessage[] {
+export function chatMessages(messages: Message[], controlText: ModelConfig["controlText"]): ChatMessage[] {
+  // A zero-width space keeps the text readable, and the tokenizer from seeing a control token.
+  const asData = (text: string) => (controlText === "escape" ? text.replace(CONTROL_TEXT, "$&\u200b") : text);
   let open: NonNullable<ChatMessage["tool_calls"]> = [];
   return messages.map((message, position) => {
     const role = message.role === "developer" ? "system" : message.role;
@@ -12,12 +18,12 @@ export function chatMessages(messages: Message[]): ChatMessage[] {
       open = open.filter((other) => other !== call);
       return {
         role,
-        content: [content, message.error].filter(Boolean).join("\n"),
+        content: asData([content, message.error].filter(Boolean).join("\n")),
         tool_call_id: message.tool_call_id || call?.id,
         name: call?.function.name,
       };
     }
-    if (role !== "assistant") return { role, content };
+    if (role !== "assistant") return { role, content: asData(content) };
     open = (message.tool_calls ?? []).map((call, index) => ({
       id: call.id || `call_${position}_${index}`,
       type: "function",

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import type { ModelConfig } from "@/server/models/model-config";
+import { ModelError, ModelUnavailableError } from "@/server/models/model-error";
 import { connect } from "./connect";
 import { chatBody, chatCompletion } from "./openai-dialect";
-import type { Server } from "./server";
+import { promptText, type Server } from "./server";
 import { endsOfPieces } from "./token-ends";
 
 const completionSchema = z.object({
@@ -11,8 +12,12 @@ const completionSchema = z.object({
   truncated: z.boolean().optional(),
   tokens_evaluated: z.number(),
   tokens_predicted: z.number(),
+  timings: z.object({ cache_n: z.number().optional() }).optional(),
 });
+const statesSchema = z.tuple([z.object({ embedding: z.array(z.array(z.number())) })]);
 const piecesSchema = z.object({ tokens: z.array(z.object({ piece: z.union([z.string(), z.array(z.number())]) })) });
+
+const NEEDS_STATES = "For hidden states, start llama-server with --embeddings --pooling none.";
 
 // The server's command line or the model's file could otherwise switch these on.
 const NEUTRAL = {
@@ -35,13 +40,19 @@ export function llamaCpp(config: ModelConfig): Server {
   const { model, sampling } = config;
   return {
     async render(chat, signal) {
-      return (await post("/apply-template", chatBody(config, chat), z.object({ prompt: z.string() }), signal)).prompt;
+      const { prompt } = await post(
+        "/apply-template",
+        chatBody(config, chat),
+        z.object({ prompt: z.string() }),
+        signal,
+      );
+      return { text: prompt };
     },
     // As text: the render leaves out the BOS token that the server adds to a text prompt.
     async complete({ prompt, stops, maxTokens, format }, { seed, signal, onUsage }) {
       const body = {
         model,
-        prompt,
+        prompt: promptText(prompt),
         ...NEUTRAL,
         temperature: sampling.temperature,
         top_p: sampling.topP,
@@ -56,7 +67,11 @@ export function llamaCpp(config: ModelConfig): Server {
         cache_prompt: true,
       };
       const reply = await post("/completion", body, completionSchema, signal);
-      onUsage?.({ calls: 1, inputTokens: reply.tokens_evaluated, outputTokens: reply.tokens_predicted });
+      onUsage?.({
+        inputTokens: reply.tokens_evaluated,
+        outputTokens: reply.tokens_predicted,
+        cachedTokens: reply.timings?.cache_n,
+      });
       return { text: reply.content, isCutShort: reply.truncated || !["eos", "word"].includes(reply.stop_type) };
     },
     chat: (question, call) => chatCompletion(post, config, question, call, NEUTRAL),
@@ -68,6 +83,18 @@ export function llamaCpp(config: ModelConfig): Server {
         tokens.map(({ piece }) => Buffer.from(piece)),
       );
     },
+    async hiddenState(content, { signal, onUsage }) {
+      const [{ embedding }] = await post("/embedding", { model, content }, statesSchema, signal).catch((error) => {
+        const isOff = error instanceof ModelError && error.message.includes("--embeddings");
+        throw isOff ? new ModelUnavailableError(NEEDS_STATES) : error;
+      });
+      // One row is a pooled one, and nothing says whether it is the last token's or a mean.
+      const last = embedding.at(-1);
+      if (!last || embedding.length === 1) throw new ModelUnavailableError(NEEDS_STATES);
+      onUsage?.({ inputTokens: embedding.length, outputTokens: 0 });
+      return last;
+    },
     warnings: [],
+    templateAdvice: "Start llama-server with --jinja, and with the model's own template in --chat-template-file.",
   };
 }

@@ -1,13 +1,23 @@
 import { z } from "zod";
 import type { Chat } from "@/server/models/formats/format";
-import type { Answer, Call } from "@/server/models/model";
+import type { Call } from "@/server/models/model";
 import type { ModelConfig } from "@/server/models/model-config";
 import type { Post } from "./connect";
-import type { ChatQuestion } from "./server";
+import type { ChatQuestion, ChatReply } from "./server";
 
 export const TOP_LOGPROBS = 20;
 
-export const usageSchema = z.object({ prompt_tokens: z.number(), completion_tokens: z.number() });
+export const usageSchema = z.object({
+  prompt_tokens: z.number(),
+  completion_tokens: z.number(),
+  prompt_tokens_details: z.object({ cached_tokens: z.number().nullish() }).nullish(),
+});
+
+export const readUsage = (usage: z.infer<typeof usageSchema>) => ({
+  inputTokens: usage.prompt_tokens,
+  outputTokens: usage.completion_tokens,
+  cachedTokens: usage.prompt_tokens_details?.cached_tokens,
+});
 
 export const logprobsSchema = z.array(
   z.object({
@@ -17,7 +27,12 @@ export const logprobsSchema = z.array(
 );
 
 const choiceSchema = z.object({
-  message: z.looseObject({ content: z.string().nullish() }),
+  message: z.object({
+    content: z.string().nullish(),
+    reasoning: z.string().nullish(),
+    reasoning_content: z.string().nullish(),
+    thinking: z.string().nullish(),
+  }),
   finish_reason: z.string().nullish(),
   logprobs: z.object({ content: logprobsSchema.nullish() }).nullish(),
 });
@@ -51,7 +66,7 @@ export async function chatCompletion(
   question: ChatQuestion,
   call: Call,
   sampling: Record<string, unknown>,
-): Promise<Answer> {
+): Promise<ChatReply> {
   const { chat, maxTokens, temperature = 0, schema, logprobs } = question;
   const body = {
     ...chatBody(config, chat),
@@ -63,13 +78,12 @@ export async function chatCompletion(
     ...(logprobs && { logprobs: true, top_logprobs: TOP_LOGPROBS }),
   };
   const { choices, usage } = await post("/v1/chat/completions", body, replySchema, call.signal);
-  call.onUsage?.({ calls: 1, inputTokens: usage.prompt_tokens, outputTokens: usage.completion_tokens });
+  call.onUsage?.(readUsage(usage));
   const [{ message, finish_reason, logprobs: tokens }] = choices;
-  const top = tokens?.content?.[0]?.top_logprobs;
   return {
-    text: message.content ?? "",
-    raw: message.content ?? "",
+    content: message.content ?? "",
+    reasoning: message.reasoning || message.reasoning_content || message.thinking || "",
     isCutShort: finish_reason !== "stop",
-    logprobs: top?.flatMap(({ token, logprob }) => (logprob === null ? [] : [{ token, logprob }])),
+    tokens: tokens?.content,
   };
 }

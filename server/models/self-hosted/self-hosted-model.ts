@@ -1,30 +1,53 @@
 import { formats } from "@/server/models/formats/formats";
 import { parseStep } from "@/server/models/formats/parse-step";
 import type { Model } from "@/server/models/model";
-import type { ModelConfig } from "@/server/models/model-config";
+import { FORMATS, type ModelConfig } from "@/server/models/model-config";
+import { ModelError } from "@/server/models/model-error";
 import { UserError } from "@/server/study/user-error";
 import { chatMessages } from "./chat-messages";
-import type { Server } from "./server";
+import { prompter } from "./prompter";
+import { readAnswer } from "./read-answer";
+import { selfChecks } from "./self-checks";
+import { promptText, type Server } from "./server";
 
 /** Renders with the server's template, then completes raw: chat prefill would close or trim the reasoning. */
 export function selfHostedModel(config: ModelConfig, server: Server): Model {
   const format = config.format && formats[config.format];
+  const agent = format && { format, promptFor: prompter(config, server, format) };
+  const { hiddenState } = server;
+  const isContextIgnored = config.contextTokens !== undefined && config.server !== "ollama";
+
+  function asAgent() {
+    if (agent) return agent;
+    const name = config.model ?? `The model on ${config.server}`;
+    throw new UserError(`${name} needs a "format" to act as the agent: ${FORMATS.join(", ")}.`);
+  }
+
   return {
     config,
     continuesReasoning: format !== undefined,
-    warnings: server.warnings,
+    warnings: [
+      ...server.warnings,
+      ...(format?.warnings ?? []),
+      ...(isContextIgnored ? [`${config.server} ignores contextTokens: its context is set when it starts.`] : []),
+    ],
     async step(request, call) {
-      if (!format) throw new UserError("A self-hosted model needs a format to act as the agent.");
-      const { tools, thinking, prefix = "" } = request;
-      if (prefix && !thinking) throw new UserError("Reasoning can't be continued with thinking off.");
-      const chat = { messages: chatMessages(request.messages), tools, thinking };
-      const prompt = format.open(await server.render(format.rewrite?.(chat) ?? chat, call.signal), thinking) + prefix;
-      const completion = { prompt, stops: format.stops?.(tools) ?? [], maxTokens: config.sampling.maxTokens, format };
-      const { text, isCutShort } = await server.complete(completion, call);
-      return { ...parseStep(format, request, text, isCutShort), prompt };
+      const { format, promptFor } = asAgent();
+      const prompt = await promptFor(request, call.signal);
+      const stops = format.stops?.(request.tools) ?? [];
+      const reply = await server.complete({ prompt, stops, maxTokens: config.sampling.maxTokens, format }, call);
+      if (!request.thinking && reply.text.trimStart().startsWith("<think>"))
+        throw new ModelError(`The model opened a think block although thinking is off. ${server.templateAdvice}`);
+      return { ...parseStep(format, request, reply.text, reply.isCutShort), prompt: promptText(prompt) };
     },
-    ask: ({ messages, ...question }, call) =>
-      server.chat({ ...question, chat: { messages: chatMessages(messages), tools: [], thinking: false } }, call),
+    async ask({ messages, ...question }, call) {
+      const chat = { messages: chatMessages(messages, config.controlText), tools: [], thinking: false };
+      return readAnswer(await server.chat({ ...question, chat }, call), config);
+    },
     tokenEnds: server.tokenEnds,
+    hiddenState:
+      hiddenState &&
+      (async (request, call) => hiddenState(promptText(await asAgent().promptFor(request, call.signal)), call)),
+    selfChecks: (signal) => selfChecks(config, server, agent, signal),
   };
 }
