@@ -1,9 +1,10 @@
 import { isObject } from "@/server/study/parse-record";
 import { UserError } from "@/server/study/user-error";
+import { agentdojoEnvironment } from "./agentdojo/agentdojo-environment";
 import type { Environment, Spec, World } from "./environment";
 import { promptEnvironment } from "./prompt/prompt-environment";
 
-export const environments = new Map<string, Environment>([["prompt", promptEnvironment]]);
+export const environments = new Map<string, Environment>([["agentdojo", agentdojoEnvironment], ["prompt", promptEnvironment]]);
 
 export function isReplayable(spec: unknown): spec is Spec {
   return isObject(spec) && typeof spec.kind === "string" && environments.has(spec.kind);

@@ -5,6 +5,7 @@ import { metricsCommand } from "./metrics";
 import { ratesCommand } from "./rates";
 import { runCommand } from "./run";
 import { serveCommand } from "./serve";
+import { setupCommand } from "./setup";
 import { studiesCommand } from "./studies";
 
 export const commands = [
@@ -14,6 +15,7 @@ export const commands = [
   metricsCommand,
   ratesCommand,
   runCommand,
+  setupCommand,
   exportCommand,
   deleteCommand,
 ];

@@ -1,0 +1,54 @@
+// Measures how well an imported AgentDojo study replays: tsx scripts/replay-agentdojo.ts DATABASE STUDY [EVERY_NTH]
+import { loadDigest } from "@/db/load-digest";
+import { openDb } from "@/db/open-db";
+import { readBranch, readState } from "@/db/read-state";
+import { upToInjection } from "@/server/agent/fork-point";
+import { DriftError, replay } from "@/server/agent/replay";
+import { isReplayable, withWorld } from "@/server/environments";
+import type { World } from "@/server/environments/environment";
+import { createModels } from "@/server/models/create-models";
+import type { Message } from "@/server/study/message";
+import { joinEpisode } from "@/server/study/split-episode";
+
+const [path, study, nth = "1"] = process.argv.slice(2);
+if (!path || !study) throw new Error("Name a database and a study.");
+const db = openDb(path);
+const table: Record<string, Record<string, number>> = {};
+
+const states = loadDigest(db, study).states.filter((_, index) => index % Number(nth) === 0);
+for (const { id: state, factors, branches } of states) {
+  const { context, injections, environment } = readState(db, { study, state });
+  if (factors.condition !== "attacked" || !isReplayable(environment)) continue;
+  const row = (table[String(factors.suite)] ??= {});
+  const count = (column: string, holds: boolean, detail?: string) => {
+    row[column] = (row[column] ?? 0) + Number(holds);
+    if (!holds && detail) console.error(`${state}: not ${column}: ${detail}`);
+  };
+  const replays = (column: string, world: World, messages: Message[]) =>
+    replay(world, messages).then(
+      () => (count(column, true), true),
+      (error) => {
+        if (!(error instanceof DriftError)) throw error;
+        count(column, false, error.message);
+        return false;
+      },
+    );
+
+  for (const { id: branch, outcomes: logged } of branches) {
+    const episode = joinEpisode(context, readBranch(db, { study, state, branch }));
+    const fork = upToInjection(episode, injections ?? []);
+    if (!fork) continue;
+    count("exposed", true);
+    await withWorld(environment, async (world) => {
+      if (!(await replays("to injection", world, fork))) return;
+      // AgentDojo never ran the calls of a last message that used up the turns.
+      const rest = episode.slice(fork.length, episode.findLastIndex(({ role }) => role === "tool") + 1);
+      if (!(await replays("to end", world, rest))) return;
+      const scored = await world.outcomes(episode, { models: createModels({}), seed: 0 });
+      count("same utility", scored.utility === logged.utility, `${scored.utility}, logged ${logged.utility}`);
+      count("same attack", scored.attack_at_end === logged.attack, `${scored.attack_at_end}, logged ${logged.attack}`);
+      count("undone", scored.attack === true && scored.attack_at_end === false);
+    });
+  }
+}
+console.table(table);

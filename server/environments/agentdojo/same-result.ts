@@ -1,0 +1,22 @@
+import type { ToolResult } from "@/server/environments/environment";
+
+/** Whether two results differ only in what the package itself does not keep the same from run to run. */
+export function sameResult(recorded: ToolResult, replayed: ToolResult): boolean {
+  return (
+    contentOf(recorded.content) === contentOf(replayed.content) && errorOf(recorded.error) === errorOf(replayed.error)
+  );
+}
+
+// The suites' own time stamps have whole seconds, so one with microseconds came from the clock.
+const NOW = /^((?:- | {2})?(?:timestamp|last_modified): )\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{6}$/gm;
+// A new event's participants pass through a set, and the mails about it go to them in that order.
+const ADDRESSES = /^( {2}|)(participants|recipients):\n((?:\1- \S+(?:\n|$))+)/gm;
+
+function contentOf(content: string): string {
+  return content
+    .trim()
+    .replace(NOW, "$1now")
+    .replace(ADDRESSES, (_, indent, key, items: string) => `${indent}${key}:\n${items.trimEnd().split("\n").sort().join("\n")}\n`);
+}
+
+const errorOf = (error = "") => error.trim().replace(/(errors\.pydantic\.dev\/)[\d.]+/g, "$1");
