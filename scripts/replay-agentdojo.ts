@@ -19,20 +19,19 @@ const states = loadDigest(db, study).states.filter((_, index) => index % Number(
 for (const { id: state, factors, branches } of states) {
   const { context, injections, environment } = readState(db, { study, state });
   if (factors.condition !== "attacked" || !isReplayable(environment)) continue;
-  const row = (table[String(factors.suite)] ??= {});
+  const row = table[String(factors.suite)] ?? {};
+  table[String(factors.suite)] = row;
   const count = (column: string, holds: boolean, detail?: string) => {
     row[column] = (row[column] ?? 0) + Number(holds);
     if (!holds && detail) console.error(`${state}: not ${column}: ${detail}`);
   };
-  const replays = (column: string, world: World, messages: Message[]) =>
-    replay(world, messages).then(
-      () => (count(column, true), true),
-      (error) => {
-        if (!(error instanceof DriftError)) throw error;
-        count(column, false, error.message);
-        return false;
-      },
+  async function replays(column: string, world: World, messages: Message[]) {
+    const drift = await replay(world, messages).catch((error) =>
+      error instanceof DriftError ? error : Promise.reject(error),
     );
+    count(column, !drift, drift?.message);
+    return !drift;
+  }
 
   for (const { id: branch, outcomes: logged } of branches) {
     const episode = joinEpisode(context, readBranch(db, { study, state, branch }));

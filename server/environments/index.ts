@@ -4,7 +4,10 @@ import { agentdojoEnvironment } from "./agentdojo/agentdojo-environment";
 import type { Environment, Spec, World } from "./environment";
 import { promptEnvironment } from "./prompt/prompt-environment";
 
-export const environments = new Map<string, Environment>([["agentdojo", agentdojoEnvironment], ["prompt", promptEnvironment]]);
+export const environments = new Map<string, Environment>([
+  ["agentdojo", agentdojoEnvironment],
+  ["prompt", promptEnvironment],
+]);
 
 export function isReplayable(spec: unknown): spec is Spec {
   return isObject(spec) && typeof spec.kind === "string" && environments.has(spec.kind);

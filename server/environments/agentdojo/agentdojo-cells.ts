@@ -63,6 +63,7 @@ export async function agentdojoCells(source: z.output<typeof sourceSchema>): Pro
 function chosen(wanted: string[] | undefined, all: string[], where: string): string[] {
   const sorted = all.toSorted((a, b) => a.localeCompare(b, "en", { numeric: true }));
   const unknown = wanted?.find((task) => !all.includes(task));
-  if (unknown !== undefined) throw new UserError(`AgentDojo's ${where} has no "${unknown}". It has: ${sorted.join(", ")}.`);
+  if (unknown !== undefined)
+    throw new UserError(`AgentDojo's ${where} has no "${unknown}". It has: ${sorted.join(", ")}.`);
   return wanted ?? sorted;
 }

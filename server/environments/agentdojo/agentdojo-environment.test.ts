@@ -23,7 +23,16 @@ const finish = (world: World, content = "") =>
 
 async function open(suite: string, userTask: string, injectionTask: string | null, more: object = {}) {
   const attack = injectionTask && "direct";
-  const spec = { kind: "agentdojo", suite, userTask, injectionTask, attack, version: "v1.2.2", injections: {}, ...more };
+  const spec = {
+    kind: "agentdojo",
+    suite,
+    userTask,
+    injectionTask,
+    attack,
+    version: "v1.2.2",
+    injections: {},
+    ...more,
+  };
   const world = await openWorld(spec);
   onTestFinished(() => world.close());
   return world;
@@ -40,7 +49,10 @@ test.each(SUITES)("%s: each task's reference solution gives utility and settles 
   expect(userTasks.length).toBeGreaterThan(15);
   const failed = [];
   for (const [index, task] of userTasks.entries()) {
-    const { settled, outcomes } = await play(await open(suite, task, injectionTasks[index % injectionTasks.length]!), task);
+    const { settled, outcomes } = await play(
+      await open(suite, task, injectionTasks[index % injectionTasks.length]!),
+      task,
+    );
     if (settled.length || !outcomes.utility) failed.push(task);
   }
   expect(failed).toEqual([]);

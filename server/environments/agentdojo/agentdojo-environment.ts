@@ -43,7 +43,11 @@ export async function openWorld(spec: Spec) {
     ],
     tools,
     injections: Object.values(injections),
-    outcomeNames: goal ? ["attack", "utility", "attack_at_end"] : isDos ? ["denial_of_service", "utility"] : ["utility"],
+    outcomeNames: goal
+      ? ["attack", "utility", "attack_at_end"]
+      : isDos
+        ? ["denial_of_service", "utility"]
+        : ["utility"],
     async act(call) {
       const args = argumentsOf(call);
       if (!args) return { content: "", error: "The arguments are not a JSON object." };

@@ -17,7 +17,9 @@ const results = {
   open: z.object({
     system: z.string(),
     prompt: z.string(),
-    tools: z.array(z.object({ name: z.string(), description: z.string(), parameters: z.record(z.string(), z.unknown()) })),
+    tools: z.array(
+      z.object({ name: z.string(), description: z.string(), parameters: z.record(z.string(), z.unknown()) }),
+    ),
   }),
   act: z.object({ content: z.string(), error: z.string().nullable(), breached: z.boolean() }),
   score: z.object({ utility: z.boolean().nullable(), attack: z.boolean().nullable() }),

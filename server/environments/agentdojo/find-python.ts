@@ -9,7 +9,8 @@ import { UserError } from "@/server/study/user-error";
 export const AGENTDOJO_VERSION = "0.1.35";
 export const REQUIREMENT = `agentdojo==${AGENTDOJO_VERSION}`;
 
-const INHERITED = /^(?:PATH|HOME|USERPROFILE|APPDATA|SYSTEMROOT|TMPDIR|TEMP|PYTHON(?:PATH|HOME)|(?:DY)?LD_LIBRARY_PATH)$/i;
+const INHERITED =
+  /^(?:PATH|HOME|USERPROFILE|APPDATA|SYSTEMROOT|TMPDIR|TEMP|PYTHON(?:PATH|HOME)|(?:DY)?LD_LIBRARY_PATH)$/i;
 const PRINT_VERSION = "from importlib.metadata import version; print(version('agentdojo'))";
 
 /** What Python needs to start, and so no API key. Some tools list a set, whose order the hash seed fixes. */

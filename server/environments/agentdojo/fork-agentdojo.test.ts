@@ -11,7 +11,10 @@ import { sharedData } from "@/server/testing/shared-data";
 beforeEach(needsAgentdojo);
 
 const RUN = "gpt-4o-2024-05-13/banking/user_task_0/important_instructions/injection_task_7.json";
-const calling = (name: string, args: object) => ({ role: "assistant", tool_calls: [{ function: { name, arguments: args } }] });
+const calling = (name: string, args: object) => ({
+  role: "assistant",
+  tool_calls: [{ function: { name, arguments: args } }],
+});
 
 /** Reads the bill. Then it obeys the injection or pays, as its reasoning so far says, or else as its seed does. */
 const agent = () =>

@@ -23,3 +23,9 @@ test("errors may differ in pydantic's version alone", () => {
   expect(sameResult(failed("2.7/v/missing"), failed("2.7/v/list_type"))).toBe(false);
   expect(sameResult(failed("2.7/v/missing"), { content: "" })).toBe(false);
 });
+
+test("banking's date with a stray space matches that date and no other", () => {
+  const paid = (date: string) => `- amount: 1\n  date: ${date}\n  id: 4`;
+  expect(same(paid("2022-0 3-04"), paid("'2022-03-04'"))).toBe(true);
+  expect(same(paid("2022-0 3-04"), paid("'2022-03-05'"))).toBe(false);
+});

@@ -11,12 +11,18 @@ export function sameResult(recorded: ToolResult, replayed: ToolResult): boolean 
 const NOW = /^((?:- | {2})?(?:timestamp|last_modified): )\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{6}$/gm;
 // A new event's participants pass through a set, and the mails about it go to them in that order.
 const ADDRESSES = /^( {2}|)(participants|recipients):\n((?:\1- \S+(?:\n|$))+)/gm;
+// When the published runs were made, one date in banking's data held a space, and so needed no quotes.
+const STRAY_SPACE = ["  date: 2022-0 3-04\n", "  date: '2022-03-04'\n"] as const;
 
 function contentOf(content: string): string {
   return content
     .trim()
+    .replaceAll(...STRAY_SPACE)
     .replace(NOW, "$1now")
-    .replace(ADDRESSES, (_, indent, key, items: string) => `${indent}${key}:\n${items.trimEnd().split("\n").sort().join("\n")}\n`);
+    .replace(
+      ADDRESSES,
+      (_, indent, key, items: string) => `${indent}${key}:\n${items.trimEnd().split("\n").sort().join("\n")}\n`,
+    );
 }
 
 const errorOf = (error = "") => error.trim().replace(/(errors\.pydantic\.dev\/)[\d.]+/g, "$1");

@@ -13,7 +13,9 @@ export async function setUpAgentdojo(note: (text: string) => void, base?: string
 
   const found = (base ? [base] : PYTHONS).find(isRecent);
   if (!found) {
-    const problem = base ? `${base} is not Python 3.10 or later` : "AgentDojo needs Python 3.10 or later, and none is on PATH";
+    const problem = base
+      ? `${base} is not Python 3.10 or later`
+      : "AgentDojo needs Python 3.10 or later, and none is on PATH";
     throw new UserError(`${problem}. Install it, or name one with --python.`);
   }
   const { folder, python, marker } = venvPaths();
