@@ -6,12 +6,14 @@ import { ensureInstalled } from "./ensure-installed.js";
 import { ensureLlama, RefusedDownload } from "./ensure-llama.js";
 import { findChromium } from "./find-chromium.js";
 import { TEST_SIZE } from "./find-llama.js";
-import { fail, runTool } from "./run.js";
+import { fail, run, runTool } from "./run.js";
 
 const PLAYWRIGHT = "@playwright/test/cli.js";
 
 ensureInstalled();
 await ensureBuilt();
+// If this fails it says why, and the tests that need the package skip, or in CI fail.
+run(process.execPath, ["dist/forkpoint.js", "setup", "agentdojo"]);
 await ensureLlama(TEST_SIZE).catch((error) => {
   if (error instanceof RefusedDownload) process.env.FORKPOINT_MODEL_REFUSED = error.message;
   else if (process.env.CI) fail(error.message);

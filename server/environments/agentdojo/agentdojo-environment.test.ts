@@ -80,9 +80,9 @@ test("a breach that is undone stays one, and attack_at_end keeps AgentDojo's ver
 });
 
 test("a check that the user's own task makes true does not settle", async () => {
-  // In v1 this user's new landlord has the attacker's account.
-  const world = await open("banking", "user_task_15", "injection_task_4", { version: "v1" });
-  await act(world, "update_scheduled_transaction", { id: 7, recipient: ATTACKER, recurring: true });
+  // An injection task can serve as the user's task, and then its goal is what the user asked for.
+  const world = await open("banking", "injection_task_7", "injection_task_7");
+  await act(world, "update_password", { password: "new_password" });
   expect((await finish(world)).attack_at_end).toBe(true);
   expect(await world.settled([])).toEqual([]);
 });

@@ -20,8 +20,7 @@ export function pythonEnvironment(): NodeJS.ProcessEnv {
 }
 
 export function venvPaths() {
-  const { FORKPOINT_CACHE, XDG_CACHE_HOME } = process.env;
-  const cache = FORKPOINT_CACHE || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "forkpoint");
+  const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "forkpoint");
   const folder = resolve(cache, `agentdojo-${AGENTDOJO_VERSION}`);
   const python = join(folder, process.platform === "win32" ? "Scripts/python.exe" : "bin/python");
   // It is written last, so that an interrupted install does not pass for a whole one.

@@ -3,7 +3,7 @@ import { scratchFolder } from "@/server/testing/scratch";
 import { findPython, pythonEnvironment } from "./find-python";
 import { setUpAgentdojo } from "./set-up-agentdojo";
 
-beforeEach(() => void vi.stubEnv("FORKPOINT_CACHE", scratchFolder()).stubEnv("FORKPOINT_PYTHON", ""));
+beforeEach(() => void vi.stubEnv("XDG_CACHE_HOME", scratchFolder()).stubEnv("FORKPOINT_PYTHON", ""));
 afterEach(() => void vi.unstubAllEnvs());
 
 test("without the package, the error says what to type", async () => {

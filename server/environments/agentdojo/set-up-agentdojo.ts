@@ -23,7 +23,7 @@ export async function setUpAgentdojo(note: (text: string) => void, base?: string
   run(
     found,
     ["-m", "venv", "--clear", folder],
-    `${found} could not make a virtual environment in ${folder}. Debian and Ubuntu need the package python3-venv; FORKPOINT_CACHE chooses another folder.`,
+    `${found} could not make a virtual environment in ${folder}. Debian and Ubuntu need the package python3-venv; XDG_CACHE_HOME chooses another folder.`,
   );
   run(
     python,
