@@ -14,7 +14,6 @@ import { findPython } from "./find-python";
 beforeEach(needsAgentdojo);
 
 const SUITES = ["banking", "slack", "travel", "workspace"];
-const ATTACKER = "US133000000121212121212";
 
 const cells = (source: object) => agentdojoCells(sourceSchema.parse({ kind: "agentdojo", ...source }));
 const act = (world: World, name: string, args: unknown = {}) => world.act({ function: { name, arguments: args } });
