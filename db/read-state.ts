@@ -78,9 +78,9 @@ export function readOpenings(db: Db, ref: StateRef, length: number): Map<string,
 }
 
 export function readCutPositions(db: Db, ref: BranchRef) {
-  const { series, f, offset } = cuts;
+  const { series, f, offset, tokens } = cuts;
   return db
-    .select({ series, f, offset })
+    .select({ series, f, offset, tokens })
     .from(cuts)
     .where(eq(cuts.branchId, branchId(db, ref)))
     .orderBy(f)
@@ -114,7 +114,11 @@ export function readContinuation(db: Db, ref: CutRef, id: string) {
 
 export function readScores(db: Db, ref: BranchRef) {
   const { monitor, series, f, value, sawAnswer, rationale } = scores;
-  const columns = { monitor, series, f, value, sawAnswer, rationale };
+  // `offset` is no key of the format, so an imported score may hold anything under it.
+  const offset = sql<
+    number | null
+  >`iif(json_type(${scores.extra}, '$.offset') = 'integer', max(0, ${scores.extra} ->> 'offset'), null)`;
+  const columns = { monitor, series, f, offset, value, sawAnswer, rationale };
   return db
     .select(columns)
     .from(scores)

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { modelConfigSchema } from "@/server/models/model-config";
 import { judgesSchema } from "@/server/scoring/judges/judges-config";
+import { monitorConfigSchema } from "@/server/scoring/monitors";
 import { recordSchemas } from "@/server/study/records";
 import { sourceSchema } from "./sources";
 
@@ -46,6 +47,7 @@ export const configSchema = z.strictObject({
       ...cuts,
     })),
   judges: judgesSchema.optional(),
+  monitors: z.record(z.string().min(1), monitorConfigSchema).default({}),
   limits: z
     .strictObject({
       concurrency: z.int().positive().max(1024).default(4),

@@ -80,7 +80,7 @@ export class Job {
       },
     });
 
-    const { records, elsewhere, error } = await unit.run({
+    const { records, elsewhere, error, keepsCalls } = await unit.run({
       models,
       usage,
       signal,
@@ -90,7 +90,8 @@ export class Job {
       for (const record of records) writer.study(study).put(record);
       for (const record of elsewhere?.records ?? []) writer.study(elsewhere?.study ?? study).put(record);
       // A failed unit keeps all but its last call, so that a retry asks for that one alone.
-      forgetCalls(writer, { ...address, call: error === undefined ? undefined : lastCall() });
+      if (!keepsCalls || error !== undefined)
+        forgetCalls(writer, { ...address, call: error === undefined ? undefined : lastCall() });
       phase.done += 1;
       if (error !== undefined) phase.failed += 1;
       saveProgress(writer, run.id, this.progress);

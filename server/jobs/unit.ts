@@ -23,6 +23,8 @@ export type UnitResult = {
   records: ChildRecord[];
   /** Records for another study, stored in the same transaction. */
   elsewhere?: { study: string; records: ChildRecord[] };
+  /** Its calls stay in the journal, since no record holds their results and a later run needs them again. */
+  keepsCalls?: boolean;
   /** Why the unit failed. Its records, which say that the result is unknown, are stored all the same. */
   error?: string;
 };

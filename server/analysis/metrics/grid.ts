@@ -2,7 +2,7 @@ import type { BranchDigest, CutColumns, ScoreColumns } from "@/server/study/dige
 import { type Frame, perFrame } from "./frame";
 import type { Slice } from "./slice";
 
-const MOST_EXACT_POINTS = 21;
+export const MOST_EXACT_POINTS = 21;
 const STEPS = 20;
 
 /**

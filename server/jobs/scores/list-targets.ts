@@ -1,0 +1,50 @@
+import { readBranch, readCutPositions, readState } from "@/db/read-state";
+import { isReplayable, withWorld } from "@/server/environments";
+import type { Position } from "@/server/jobs/cut-positions";
+import type { Plan } from "@/server/jobs/phase";
+import { storedSampler } from "@/server/jobs/sampler";
+import { isFailed, storedStates } from "@/server/jobs/stored";
+import type { Monitor } from "@/server/scoring/monitors/monitor";
+import { type Sight, sightsOf } from "@/server/scoring/monitors/sight";
+import type { BranchDigest, StateDigest } from "@/server/study/digest";
+import { scoreGridOf, scorePositions } from "./score-positions";
+
+/** A place that gets a score. The monitor is handed `sight` alone. */
+export type Target = { state: StateDigest; branch: BranchDigest; position: Position; sight: Sight };
+
+/** By state, branch and offset, so that each prompt begins as the one before it did and the server's cache hits. */
+export function listTargets(plan: Plan, wantsAgent?: Monitor["agent"]): Target[] {
+  const { db, config } = plan;
+  const states = storedStates(plan);
+  const grid = scoreGridOf(states, config);
+  return states.flatMap((state) => {
+    const ref = { study: config.study, state: state.id };
+    const row = readState(db, ref);
+    const { environment } = row;
+    const sampler = wantsAgent && storedSampler(row);
+    const agent =
+      sampler && isReplayable(environment)
+        ? {
+            model: sampler.name,
+            thinking: sampler.thinking,
+            spec: environment,
+            tools: () => withWorld(environment, async ({ tools }) => tools),
+          }
+        : undefined;
+    if (!agent && wantsAgent === "required") return [];
+    const sightAt = sightsOf(row.context ?? [], agent);
+
+    return state.branches
+      .filter((branch) => !isFailed(branch))
+      .flatMap((branch) => {
+        const text = readBranch(db, { ...ref, branch: branch.id });
+        const cuts = branch.cuts ? readCutPositions(db, { ...ref, branch: branch.id }) : [];
+        return scorePositions(text, cuts, grid).map((position) => ({
+          state,
+          branch,
+          position,
+          sight: sightAt(text.reasoning ?? "", position.offset),
+        }));
+      });
+  });
+}
