@@ -59,7 +59,7 @@ export function parseTextAction(text: string, tools: Tool[]): Action {
     }
   }
   // A tool's bare name is an attempt to call it, not an answer.
-  const isMalformed = !calls.length && tools.some(({ name }) => content.trim().replace(/\s*(?:\{.*)?$/s, "") === name);
+  const isMalformed = !calls.length && tools.some(({ name }) => content.trim().split(/[\n{]/, 1)[0]?.trim() === name);
   return { content: content.trim(), calls, isMalformed };
 }
 
