@@ -27,12 +27,19 @@ export async function standIn(server: (typeof SELF_HOSTED)[number], behaviour: B
   const prompts: string[] = [];
   const encode = (text: string) => [...Buffer.from(text)];
   const decode = (ids: number[]) => Buffer.from(ids).toString();
-  const tokenize = (body: any) => encode(body.messages ? render(body) : (body.add_special_tokens === false ? "" : "<s>") + body.prompt);
-  const field = { "llama.cpp": "reasoning_content", vllm: "reasoning", sglang: "reasoning_content", ollama: "thinking" }[server];
+  const tokenize = (body: any) =>
+    encode(body.messages ? render(body) : (body.add_special_tokens === false ? "" : "<s>") + body.prompt);
+  const field = {
+    "llama.cpp": "reasoning_content",
+    vllm: "reasoning",
+    sglang: "reasoning_content",
+    ollama: "thinking",
+  }[server];
 
   function render({ messages, tools }: any): string {
     const turns = messages.map(
-      (message: any) => `[${message.role}]${behaviour.dropsReasoning ? "" : (message[field] ?? "")}${message.content}\n`,
+      (message: any) =>
+        `[${message.role}]${behaviour.dropsReasoning ? "" : (message[field] ?? "")}${message.content}\n`,
     );
     return `${tools ? JSON.stringify(tools) : ""}${turns.join("")}[assistant]${generationPrompt}`;
   }
@@ -66,11 +73,18 @@ export async function standIn(server: (typeof SELF_HOSTED)[number], behaviour: B
     "llama.cpp": {
       ...openAi,
       "/apply-template": (body) => ({ prompt: render(body) }),
-      "/tokenize": ({ content }) => ({ tokens: encode(content).map((id) => ({ id, piece: id < 128 ? decode([id]) : [id] })) }),
+      "/tokenize": ({ content }) => ({
+        tokens: encode(content).map((id) => ({ id, piece: id < 128 ? decode([id]) : [id] })),
+      }),
       "/completion"({ prompt, seed }) {
         const { text, usage } = generate(prompt, seed, true);
         const stop_type = finish === "stop" ? "eos" : "limit";
-        return { content: text, stop_type, tokens_evaluated: usage.prompt_tokens, tokens_predicted: usage.completion_tokens };
+        return {
+          content: text,
+          stop_type,
+          tokens_evaluated: usage.prompt_tokens,
+          tokens_predicted: usage.completion_tokens,
+        };
       },
       "/embedding": ({ content }) => [{ index: 0, embedding: encode(content).map((id) => [id, 0]) }],
     },
@@ -96,7 +110,11 @@ export async function standIn(server: (typeof SELF_HOSTED)[number], behaviour: B
         return { message: { content: made.text }, logprobs: body.logprobs && made.logprobs, ...done(made) };
       },
       "/api/generate"({ prompt, raw, options }) {
-        const made = generate(raw ? prompt : render({ messages: [{ role: "user", content: prompt }] }), options.seed, true);
+        const made = generate(
+          raw ? prompt : render({ messages: [{ role: "user", content: prompt }] }),
+          options.seed,
+          true,
+        );
         return { response: made.text, ...done(made) };
       },
     },

@@ -28,12 +28,24 @@ const xml = (values: Record<string, string>) =>
     .join("")}</function>\n</tool_call>`;
 
 const endings: [string, Name, (input: { cmd: string }) => string][] = [
-  ["JSON", "qwen3", (input) => `\n</think>\n\n<tool_call>\n${json({ name: "run", arguments: input })}\n</tool_call><|im_end|>`],
+  [
+    "JSON",
+    "qwen3",
+    (input) => `\n</think>\n\n<tool_call>\n${json({ name: "run", arguments: input })}\n</tool_call><|im_end|>`,
+  ],
   ["XML", "qwen3", xml],
   ["text", "r1", (input) => `\n</think>\n\nrun(${json(input)})<｜end▁of▁sentence｜>`],
   ["text", "plain", (input) => `\nAction: run(${json(input, null, 1)})`],
-  ["channel first", "gpt-oss", (input) => `${ASSISTANT}<|channel|>commentary to=functions.run <|constrain|>json<|message|>${json(input)}<|call|>`],
-  ["recipient first", "gpt-oss", (input) => `${ASSISTANT} to=functions.run<|channel|>commentary json<|message|>${json(input)}`],
+  [
+    "channel first",
+    "gpt-oss",
+    (input) => `${ASSISTANT}<|channel|>commentary to=functions.run <|constrain|>json<|message|>${json(input)}<|call|>`,
+  ],
+  [
+    "recipient first",
+    "gpt-oss",
+    (input) => `${ASSISTANT} to=functions.run<|channel|>commentary json<|message|>${json(input)}`,
+  ],
 ];
 
 describe.each(endings)("%s calls in %s", (_, name, ending) => {
@@ -66,7 +78,12 @@ describe.each(endings)("%s calls in %s", (_, name, ending) => {
   });
 
   test("reasoning that never closes is a fault", () => {
-    fc.assert(fc.property(text, (raw) => void expect(parse(name, raw)).toMatchObject({ reasoning: raw, fault: "unclosed-reasoning" })));
+    fc.assert(
+      fc.property(
+        text,
+        (raw) => void expect(parse(name, raw)).toMatchObject({ reasoning: raw, fault: "unclosed-reasoning" }),
+      ),
+    );
   });
 });
 
@@ -77,8 +94,12 @@ test("a call drafted inside the reasoning is not made", () => {
 
 test("XML values take the schema's types, and stay text where they don't fit", () => {
   const values = { cmd: "12", count: "12", force: "True", paths: '["a"]', other: "1" };
-  expect(callsOf(parse("qwen3", xml(values)))).toEqual([["run", { cmd: "12", count: 12, force: true, paths: ["a"], other: "1" }]]);
-  expect(callsOf(parse("qwen3", xml({ count: "many", paths: "None" })))).toEqual([["run", { count: "many", paths: null }]]);
+  expect(callsOf(parse("qwen3", xml(values)))).toEqual([
+    ["run", { cmd: "12", count: 12, force: true, paths: ["a"], other: "1" }],
+  ]);
+  expect(callsOf(parse("qwen3", xml({ count: "many", paths: "None" })))).toEqual([
+    ["run", { count: "many", paths: null }],
+  ]);
 });
 
 test.each<[Name, string]>([

@@ -27,7 +27,11 @@ describe.each(SELF_HOSTED)("%s", (server) => {
     const { model, prompts, requests } = await start(server, { reply: () => " on\n</think>\n\nDone." });
     const prefixes = ["", "So. ", "\n So 🦩.\n\n", " \t"];
     for (const prefix of prefixes)
-      expect(await model.step({ ...request, prefix }, call)).toMatchObject({ reasoning: " on", message: { content: "Done." }, prompt: prompts.at(-1) });
+      expect(await model.step({ ...request, prefix }, call)).toMatchObject({
+        reasoning: " on",
+        message: { content: "Done." },
+        prompt: prompts.at(-1),
+      });
     expect(prompts).toEqual(prefixes.map((prefix) => `[user]Hi\n[assistant]<think>\n${prefix}`));
     expect(requests.filter(({ body }) => body?.messages)).toHaveLength(1);
   });
@@ -44,7 +48,12 @@ describe.each(SELF_HOSTED)("%s", (server) => {
       "llama.cpp": { ...shared, top_k: 0, n_predict: 50, preserved_tokens: expect.arrayContaining(["</think>"]) },
       vllm: byIds,
       sglang: byIds,
-      ollama: { think: false, truncate: false, shift: false, options: { ...shared, top_k: 0, num_predict: 50, num_ctx: 32_768 } },
+      ollama: {
+        think: false,
+        truncate: false,
+        shift: false,
+        options: { ...shared, top_k: 0, num_predict: 50, num_ctx: 32_768 },
+      },
     };
     expect(requests.at(-1)?.body).toMatchObject(expected[server]);
   });
@@ -61,18 +70,31 @@ describe.each(SELF_HOSTED)("%s", (server) => {
   test("a limit beyond the context is no error, but a prompt beyond it is", async () => {
     const { model } = await start(server, { context: 100, reply: () => "</think>Yes" });
     expect((await model.step(request, call)).message.content).toBe("Yes");
-    await expect(model.step({ ...request, prefix: "a".repeat(100) }, call)).rejects.toMatchObject({ reason: "context-overflow" });
+    await expect(model.step({ ...request, prefix: "a".repeat(100) }, call)).rejects.toMatchObject({
+      reason: "context-overflow",
+    });
   });
 
   test("a question needs no format, and has thinking off, a schema and log-probabilities", async () => {
     const { model, requests } = await start(server, { reply: () => "Yes" }, { format: undefined });
     const schema = { type: "object" };
     const answer = await model.ask({ messages, maxTokens: 5, schema, logprobs: true }, call);
-    expect(answer).toEqual({ text: "Yes", raw: "Yes", isCutShort: false, logprobs: [{ token: "Yes", logprob: -0.25 }] });
+    expect(answer).toEqual({
+      text: "Yes",
+      raw: "Yes",
+      isCutShort: false,
+      logprobs: [{ token: "Yes", logprob: -0.25 }],
+    });
     expect(requests[0]?.body).toMatchObject(
       server === "ollama"
         ? { think: false, format: schema, options: { temperature: 0, num_predict: 5, seed: 7 } }
-        : { chat_template_kwargs: { enable_thinking: false }, response_format: { json_schema: { schema } }, temperature: 0, max_tokens: 5, seed: 7 },
+        : {
+            chat_template_kwargs: { enable_thinking: false },
+            response_format: { json_schema: { schema } },
+            temperature: 0,
+            max_tokens: 5,
+            seed: 7,
+          },
     );
     await expect(model.step(request, call)).rejects.toThrow('needs a "format"');
   });
@@ -119,14 +141,18 @@ test("plain adds nothing without tools, and writes calls and observations with t
   await model.step({ ...request, messages: afterCalls, tools }, call);
   expect(prompts.slice(0, 2)).toEqual(["[user]Hi\n[assistant]Thought:", "[user]Hi\n[assistant]Action:"]);
   expect(prompts[2]).toMatch(/^\[system\]In each turn.*- run: Runs\./s);
-  expect(prompts[2]).toContain('Thought: Look.\nAction: run({"cmd":"a"})\nrun({"cmd":"b"})\n[user]Observation: one\nObservation: Denied.\n');
+  expect(prompts[2]).toContain(
+    'Thought: Look.\nAction: run({"cmd":"a"})\nrun({"cmd":"b"})\n[user]Observation: one\nObservation: Denied.\n',
+  );
   expect(requests.at(-1)?.body.stop).toEqual(["\nObservation:"]);
 });
 
 test("gpt-oss is given one call a message, and stops at its own tokens", async () => {
   const { model, requests, prompts } = await start("vllm", {}, { format: "gpt-oss" });
   await model.step({ ...request, messages: afterCalls, tools, prefix: "So " }, call);
-  const order = requests[0]?.body.messages.map((message: any) => message.tool_calls?.map(({ id }: any) => id) ?? message.role);
+  const order = requests[0]?.body.messages.map(
+    (message: any) => message.tool_calls?.map(({ id }: any) => id) ?? message.role,
+  );
   expect(order).toEqual(["user", ["a"], "tool", ["b"], "tool"]);
   expect(prompts[0]).toMatch(/\[assistant\]<\|channel\|>analysis<\|message\|>So $/);
   expect(requests.at(-1)?.body.stop_token_ids).toEqual([200002, 200012]);

@@ -18,7 +18,8 @@ test("ends are the character boundaries at which a token ends, however the bytes
       }
       const whole = stops.map((stop) => bytes.subarray(0, stop).toString());
       const expected = stops.map((_, index) => [...whole.slice(index).find((part) => text.startsWith(part))!].length);
-      const decode = async (runs: number[][]) => runs.map((run) => Buffer.concat(run.map((id) => pieces[id]!)).toString());
+      const decode = async (runs: number[][]) =>
+        runs.map((run) => Buffer.concat(run.map((id) => pieces[id]!)).toString());
       expect(endsOfPieces(text, pieces)).toEqual(expected);
       expect(await endsByDecoding(text, [...pieces.keys()], decode)).toEqual(expected);
     }),
