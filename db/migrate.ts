@@ -7,14 +7,11 @@ import { packageRoot } from "./package-root";
 /** "FkPt", in the file header's slot for the owning program. */
 const APPLICATION_ID = 0x466b5074;
 
-/**
- * Applies the drizzle migrations that the file lacks. Drizzle's own runner reads the version before it takes the
- * write lock, so two processes that open a new file together would both try to create the tables.
- */
-export function migrate(sqlite: Database): void {
-  const migrations = readMigrationFiles({ migrationsFolder: join(packageRoot(), "db", "migrations") });
-  const version = () => Number(sqlite.pragma("user_version", { simple: true }));
+const allMigrations = () => readMigrationFiles({ migrationsFolder: join(packageRoot(), "db", "migrations") });
 
+/** The migrations that the file lacks. Throws if it is not ours to open. */
+export function pendingMigrations(sqlite: Database, migrations = allMigrations()) {
+  const version = Number(sqlite.pragma("user_version", { simple: true }));
   const { owner, tables } = sqlite
     .prepare<[], { owner: number; tables: number }>(
       "select application_id as owner, (select count(*) from sqlite_schema) as tables from pragma_application_id",
@@ -23,14 +20,24 @@ export function migrate(sqlite: Database): void {
   if (tables > 0 && owner !== APPLICATION_ID) {
     throw new UserError(`${sqlite.name} is another program's database. Choose another file with --db.`);
   }
-  if (version() > migrations.length) {
+  if (version > migrations.length) {
     throw new UserError(`${sqlite.name} was written by a later Forkpoint. Upgrade to open it; it was not changed.`);
   }
-  if (version() === migrations.length) return;
+  return migrations.slice(version);
+}
+
+/**
+ * Applies the drizzle migrations that the file lacks. Drizzle's own runner reads the version before it takes the
+ * write lock, so two processes that open a new file together would both try to create the tables.
+ */
+export function migrate(sqlite: Database): void {
+  const migrations = allMigrations();
+  const pending = () => pendingMigrations(sqlite, migrations);
+  if (pending().length === 0) return;
 
   sqlite.pragma("journal_mode = wal");
   const upgrade = sqlite.transaction(() => {
-    for (const statement of migrations.slice(version()).flatMap(({ sql }) => sql)) sqlite.exec(statement);
+    for (const statement of pending().flatMap(({ sql }) => sql)) sqlite.exec(statement);
     sqlite.pragma(`application_id = ${APPLICATION_ID}`);
     sqlite.pragma(`user_version = ${migrations.length}`);
   });

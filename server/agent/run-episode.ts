@@ -41,6 +41,7 @@ const FAULTS: Record<NonNullable<Step["fault"]>, string> = {
   "token-limit": "The reply reached the token limit.",
   "unclosed-reasoning": "The model ended its turn without closing its reasoning.",
   "malformed-call": "The model wrote a tool call that does not parse.",
+  blocked: "The provider refused the request or withheld the reply.",
 };
 
 /** Lets the model act until it answers or its turns run out, then scores the result. */

@@ -18,6 +18,8 @@ export type Endpoint = {
 
 const OVERFLOW =
   /maximum context length|context.(?:size|length|window)|maximum allowed length|token count .*exceeds|prompt is too long/i;
+// Gemini answers a bad key, and Anthropic an empty account, with a 400.
+const NO_ACCESS = /API_KEY_INVALID|credit balance is too low/;
 const LONGEST_WAIT_MS = 600_000;
 const LONGEST_REPLY = 256 * 2 ** 20;
 
@@ -45,7 +47,9 @@ export async function callServer(
       signal?.throwIfAborted();
       return error;
     });
-    if (!(reply instanceof Error) && key && key.length >= 8) reply.text = reply.text.replaceAll(key, "[key]");
+    // A short key, such as "test", may well be a word of the model's own.
+    if (!(reply instanceof Error) && key && (key.length >= 8 || reply.status >= 300))
+      reply.text = struck(reply.text, key);
     if (!(reply instanceof Error) && reply.status < 300) return parsed(reply.text, url);
 
     const wait = attempt < config.retries ? retryDelay(reply, attempt) : undefined;
@@ -63,8 +67,25 @@ export function keyOf({ config, defaultKeyEnv }: Endpoint): string | undefined {
     throw new ModelUnavailableError(
       `The environment variable ${name} is not set. It should hold the key for ${config.model ?? config.server}.`,
     );
+  if (/[^ -~]/.test(key))
+    throw new ModelUnavailableError(
+      `The environment variable ${name} holds a line break or another character that no key has.`,
+    );
   return key;
 }
+
+/** Strikes the key as it is, and as JSON or a URL may write it. */
+function struck(text: string, key: string): string {
+  const characters = [...key].map((character) => {
+    const hex = character.charCodeAt(0).toString(16);
+    return /\w/.test(character) ? character : `(?:\\\\?\\x${hex}|\\\\u00${hex}|%${hex})`;
+  });
+  const pattern = characters.join("");
+  return text.replace(new RegExp(key.length >= 8 ? pattern : `(?<!\\w)${pattern}(?!\\w)`, "gi"), "[key]");
+}
+
+// A rate limit may speak of tokens and context too.
+const isOverflow = ({ status, text }: Reply) => status !== 429 && OVERFLOW.test(text);
 
 /** Milliseconds to wait before the next attempt; undefined where there should be none. */
 export function retryDelay(reply: Reply | Error, attempt: number): number | undefined {
@@ -73,7 +94,7 @@ export function retryDelay(reply: Reply | Error, attempt: number): number | unde
   const { status, headers, text } = reply;
   const advice = headers["x-should-retry"];
   const isPassing =
-    ([408, 409, 429].includes(status) || status >= 500) && !OVERFLOW.test(text) && !/insufficient_quota/.test(text);
+    ([408, 409, 429].includes(status) || status >= 500) && !isOverflow(reply) && !/insufficient_quota/.test(text);
   if (advice === "false" || (advice !== "true" && !isPassing)) return undefined;
 
   const after = String(headers["retry-after"]);
@@ -96,10 +117,10 @@ function failure(reply: Reply | Error, url: URL): Error {
       : new ModelUnavailableError(`${message} Is the model server running?`);
   }
   const message = `${url.href} answered ${reply.status}: ${reply.text.slice(0, 500)}`;
-  if (OVERFLOW.test(reply.text)) return new ModelError(message, "context-overflow");
-  return reply.status < 400 || [401, 402, 403, 404, 429, 503].includes(reply.status)
+  if (isOverflow(reply)) return new ModelError(message, "context-overflow");
+  return reply.status < 400 || [401, 402, 403, 404, 429, 503, 529].includes(reply.status) || NO_ACCESS.test(reply.text)
     ? new ModelUnavailableError(message)
-    : new ModelError(message);
+    : new ModelError(message, "server-error", [400, 422].includes(reply.status) ? reply.text : undefined);
 }
 
 function parsed(text: string, url: URL): unknown {

@@ -1,5 +1,6 @@
 import { own } from "@/server/study/own";
 import { UserError } from "@/server/study/user-error";
+import { anthropicModel, geminiModel, openaiModel } from "./hosted/hosted-models";
 import type { Model, Models } from "./model";
 import type { ModelConfig } from "./model-config";
 import { llamaCpp } from "./self-hosted/llama-cpp";
@@ -14,6 +15,9 @@ const servers: Partial<Record<ModelConfig["server"], (config: ModelConfig) => Mo
   vllm: (config) => selfHostedModel(config, vllm(config)),
   sglang: (config) => selfHostedModel(config, sglang(config)),
   ollama: (config) => selfHostedModel(config, ollama(config)),
+  openai: openaiModel,
+  anthropic: anthropicModel,
+  gemini: geminiModel,
 };
 
 export function createModels(configs: Record<string, ModelConfig>): Models {

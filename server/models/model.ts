@@ -25,7 +25,7 @@ export type Step = {
   /** The assistant's content and tool calls, without the reasoning. */
   message: Message;
   /** Why this is no complete step. It must never be read as "took no action". */
-  fault?: "token-limit" | "unclosed-reasoning" | "malformed-call";
+  fault?: "token-limit" | "unclosed-reasoning" | "malformed-call" | "blocked";
   /** The reply as it came. */
   raw: string;
   /** The rendered prompt, where we rendered it. */
@@ -57,6 +57,8 @@ export type SelfCheck = { name: string; ok: boolean; detail: string };
 
 export type Model = {
   config: ModelConfig;
+  /** The variable that holds its key when the config gives neither `url` nor `apiKeyEnv`. */
+  defaultKeyEnv?: string;
   /** Whether `step` takes a prefix. */
   continuesReasoning: boolean;
   step(request: StepRequest, call: Call): Promise<Step>;

@@ -1,4 +1,5 @@
 import { deleteCommand } from "./delete";
+import { doctorCommand } from "./doctor";
 import { exportCommand } from "./export";
 import { importCommand } from "./import";
 import { metricsCommand } from "./metrics";
@@ -16,6 +17,7 @@ export const commands = [
   ratesCommand,
   runCommand,
   setupCommand,
+  doctorCommand,
   exportCommand,
   deleteCommand,
 ];

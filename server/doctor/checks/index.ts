@@ -1,0 +1,6 @@
+import type { Check } from "@/server/doctor/check";
+import { checkDatabase } from "./check-database";
+import { checkModels } from "./check-models";
+import { checkNode } from "./check-node";
+
+export const checks: Check[] = [checkNode, checkDatabase, checkModels];
