@@ -97,9 +97,9 @@ export function retryDelay(reply: Reply | Error, attempt: number): number | unde
     ([408, 409, 429].includes(status) || status >= 500) && !isOverflow(reply) && !/insufficient_quota/.test(text);
   if (advice === "false" || (advice !== "true" && !isPassing)) return undefined;
 
-  const after = String(headers["retry-after"]);
+  const after = String(headers["retry-after"] || undefined);
   const stated = [
-    Number(headers["retry-after-ms"]),
+    Number(headers["retry-after-ms"] || undefined),
     1000 * Number(after),
     Date.parse(after) - Date.now(),
     1000 * Number(/"retryDelay":\s*"([\d.]+)s"/.exec(text)?.[1]),
