@@ -25,6 +25,9 @@ export async function checkPlan(plan: Plan, models: Models): Promise<void> {
     if (!format && SELF_HOSTED.some((hosted) => hosted === server)) {
       throw new UserError(`The model "${name}" needs a format to act as the agent: qwen3, r1, gpt-oss or plain.`);
     }
+    if (!thinking && (format === "r1" || format === "gpt-oss")) {
+      throw new UserError(`The format ${format} of "${name}" cannot switch thinking off. Set agent.thinking to on.`);
+    }
     if (!thinking || config.cuts.continuations === 0) continue;
     if (!model.continuesReasoning) {
       throw new UserError(

@@ -33,7 +33,8 @@ export function meteredModels(models: Models, ledger: Ledger) {
     send: (call: Call) => Promise<T>,
   ): Promise<T> {
     const { config } = models(name);
-    const text = JSON.stringify([config.server, config.model, config.format, config.sampling, request, seed]);
+    const { server, model, format, sampling, controlText } = config;
+    const text = JSON.stringify([server, model, format, sampling, controlText, request, seed]);
     const call = createHash("sha256").update(name).update(text).digest("hex");
     lastCall = call;
     const recalled = ledger.recall(call);

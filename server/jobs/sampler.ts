@@ -12,6 +12,7 @@ const samplerSchema = z.object({
   model: z.string().optional(),
   format: z.string().optional(),
   sampling: z.record(z.string(), z.number()),
+  controlText: z.string().default("keep"),
   thinking: z.boolean(),
   maxTurns: z.number(),
 });
@@ -28,8 +29,8 @@ export function samplerFor(
   const config = own(models, name);
   if (!config)
     throw new UserError(`The config has no model "${name}". It has: ${Object.keys(models).join(", ") || "none"}.`);
-  const { server, model, format, sampling } = config;
-  return JSON.parse(JSON.stringify({ name, server, model, format, sampling, thinking, maxTurns }));
+  const { server, model, format, sampling, controlText } = config;
+  return JSON.parse(JSON.stringify({ name, server, model, format, sampling, controlText, thinking, maxTurns }));
 }
 
 /** Each model of the agent, with thinking on and off as asked. */
