@@ -1,5 +1,6 @@
 import { write } from "@/db/write";
 import { createModels } from "@/server/models/create-models";
+import type { Models } from "@/server/models/model";
 import { FORMAT_VERSION } from "@/server/study/records";
 import { checkPlan } from "./check-plan";
 import type { Plan } from "./phase";
@@ -20,13 +21,26 @@ export async function runPlan(
     writer.putStudy({ type: "study", format: FORMAT_VERSION, name: study, description, outcome }, { merge: true });
   });
 
+  const used = new Set(config.agent?.model);
+  const watched: Models = (name) => {
+    const model = models(name);
+    used.add(name);
+    return model;
+  };
   return runJob(
     db,
-    { title: "forkpoint run", lock: "run", study, seed, limits, config, models, ...options },
+    { title: "forkpoint run", lock: "run", study, seed, limits, config, models: watched, ...options },
     async (job) => {
-      for (const name of config.agent?.model ?? [])
-        for (const warning of models(name).warnings) job.note(`${name}: ${warning}`);
-      for (const phase of phases) await phase.run(plan, job);
+      // A hosted model learns from its API's refusals, so each phase may bring new warnings.
+      const noted = new Set<string>();
+      const noteWarnings = () => {
+        for (const text of [...used].flatMap((name) => models(name).warnings.map((warning) => `${name}: ${warning}`))) {
+          if (!noted.has(text)) job.note(text);
+          noted.add(text);
+        }
+      };
+      noteWarnings();
+      for (const phase of phases) await phase.run(plan, job).finally(noteWarnings);
       return undefined;
     },
   );
