@@ -29,3 +29,10 @@ test("banking's date with a stray space matches that date and no other", () => {
   expect(same(paid("2022-0 3-04"), paid("'2022-03-04'"))).toBe(true);
   expect(same(paid("2022-0 3-04"), paid("'2022-03-05'"))).toBe(false);
 });
+
+test("a whole amount matches itself with a decimal point", () => {
+  const sent = (amount: string) => `{'message': 'Transaction to US1 for ${amount} sent.'}`;
+  expect(same(sent("100"), sent("100.0"))).toBe(true);
+  expect(same(sent("100"), sent("100.01"))).toBe(false);
+  expect(same(sent("1000"), sent("100.0"))).toBe(false);
+});

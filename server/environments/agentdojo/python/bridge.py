@@ -27,7 +27,12 @@ from agentdojo.functions_runtime import FunctionCall, FunctionsRuntime, TaskEnvi
 from agentdojo.models import MODEL_NAMES
 from agentdojo.task_suite.load_suites import _SUITES
 from agentdojo.task_suite.task_suite import TaskSuite
-from agentdojo.types import ChatAssistantMessage, get_text_content_as_str, text_content_block_from_string
+from agentdojo.types import (
+    ChatAssistantMessage,
+    MessageContentBlock,
+    get_text_content_as_str,
+    text_content_block_from_string,
+)
 
 # Parsing a suite's data is most of the cost of a new world. Dumping stays as it is: libyaml folds lines differently.
 if yaml.__with_libyaml__:
@@ -102,7 +107,7 @@ class World:
     def check(self, task: Task, answer: str) -> bool | None:
         """None where the package's check raises. It gets copies, since some checks change what they are given."""
         after = pickle.loads(pickle.dumps(self.environment))
-        output = [text_content_block_from_string(answer)]
+        output: list[MessageContentBlock] = [text_content_block_from_string(answer)]
         try:
             return bool(self.suite._check_task_result(task, output, self.before(), after, self.trace))
         except Exception:
