@@ -1,6 +1,7 @@
 import type { Check } from "@/server/doctor/check";
+import { checkAgentdojo } from "./check-agentdojo";
 import { checkDatabase } from "./check-database";
 import { checkModels } from "./check-models";
 import { checkNode } from "./check-node";
 
-export const checks: Check[] = [checkNode, checkDatabase, checkModels];
+export const checks: Check[] = [checkNode, checkDatabase, checkAgentdojo, checkModels];
