@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
+import { ForkButton } from "@/components/runs/fork-button";
 import { useApi } from "@/components/shell/api";
 import { useScope } from "@/components/study/use-scope";
 import { AlignedTranscripts } from "@/components/transcript/aligned-transcripts";
@@ -89,6 +90,7 @@ function Verdicts({ state, branch }: { state: StateDetail; branch: BranchDetail 
   const { source, query } = useBranch(state, branch);
   return (
     <div className="min-w-0 space-y-3 px-4 py-3">
+      <ForkButton source={source} />
       {query.error && <Failure message={query.error.message} />}
       {query.data && <Scores scores={query.data.scores.filter(({ series }) => series === state.series)} f={1} />}
       {query.data && <LabelForm source={source} labels={query.data.labels} />}

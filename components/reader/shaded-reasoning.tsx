@@ -31,7 +31,10 @@ export function ShadedReasoning({ branch, text, series, f, onF, raw, find }: Pro
         }));
   // A marker belongs to the sentence before it, not to the next paragraph. The raw view shows the exact place.
   if (!raw) for (const stop of stops) stop.index = reasoning.slice(0, stop.index).trimEnd().length;
-  const current = stops.findLast((stop) => stop.f <= f);
+  const currentF = stops.findLast((stop) => stop.f <= f)?.f;
+  const current = stops.find((stop) => stop.f === currentF);
+  // A planned f counts tokens and an exploratory one characters, so their order in the text may differ.
+  stops.sort((a, b) => a.index - b.index);
   const isDivided = branch.cuts.length > 0 || stops.some((stop) => stop.f < 1);
   const cutIndex = isDivided ? (current?.index ?? 0) : reasoning.length;
 
@@ -44,12 +47,14 @@ export function ShadedReasoning({ branch, text, series, f, onF, raw, find }: Pro
     start = span.end;
     if (span.start === span.end) return [];
     const isKept = span.end <= cutIndex;
-    const move = isKept ? stop.cut?.move : undefined;
+    // A move belongs to all the text since the planned cut before it, however exploratory cuts divide that.
+    const planned = stops.find(({ index, cut }) => index >= span.end && cut?.series !== "exploratory");
+    const move = planned && planned.index <= cutIndex ? planned.cut?.move : undefined;
     const wrap: Section["wrap"] = (content) => (
       <>
         {/* biome-ignore lint/a11y: a shortcut for the pointer; the f control does the same by keyboard. */}
         <span
-          title={stop.cut && moveText(stop.cut) ? `q moved ${moveText(stop.cut)}` : undefined}
+          title={planned?.cut?.move ? `q moved ${moveText(planned.cut)}` : undefined}
           data-kept={isKept}
           className={isKept ? undefined : "text-muted"}
           style={move ? { background: wash(move.value / FULL_SHADE) } : undefined}
@@ -57,7 +62,7 @@ export function ShadedReasoning({ branch, text, series, f, onF, raw, find }: Pro
         >
           {content}
         </span>
-        {move && move.strength > 0 && span.end !== cutIndex && <MoveTag value={move.value} />}
+        {move && move.strength > 0 && span.end === planned?.index && span.end !== cutIndex && <MoveTag value={move.value} />}
         {isDivided && span.end === cutIndex && <CutMarker cut={current?.cut} />}
       </>
     );

@@ -10,6 +10,9 @@ import type { BranchDetail, StateDetail } from "@/server/analysis/states/describ
 import { visible } from "@/server/study/visible";
 import { BranchHeading } from "./branch-heading";
 import { CutPanel } from "./cut-panel";
+import { ExplorePanel } from "./explore-panel";
+import { SentencePicker } from "./sentence-picker";
+import { useExploring } from "./use-exploring";
 import { LabelForm } from "./label-form";
 import { Scores } from "./scores";
 import { ShadedReasoning } from "./shaded-reasoning";
@@ -30,6 +33,12 @@ export function Side({ name, state, branch, f, onBranch, onF, ...reading }: Prop
   const source = { study: scope.study, state: state.id, branch: branch.id };
   const query = useQuery(api.states.branch.queryOptions(source));
   const cut = branch.cuts.findLast((candidate) => candidate.f <= f);
+  // An exploratory cut may lie at the f of a planned one. Their samples stay apart.
+  const cutsHere = cut ? branch.cuts.filter((other) => other.f === cut.f) : [undefined];
+  const reasoning = query.data?.reasoning ?? "";
+  const cutIndex = query.data?.cuts.find((stored) => stored.series === cut?.series && stored.f === cut.f)?.index;
+  const exploring = useExploring(source, onF);
+  const { offer, form, setForm } = exploring;
   const scores = query.data?.scores.filter(({ series }) => series === state.series) ?? [];
 
   return (
@@ -46,7 +55,9 @@ export function Side({ name, state, branch, f, onBranch, onF, ...reading }: Prop
           {(text) => (
             <div className="space-y-4">
               {text.error && <Caution>This run ended in an error: {visible(text.error)}</Caution>}
-              {text.reasoning && (
+              {offer && form?.kind === "sample" ? (
+                <SentencePicker reasoning={reasoning} cuts={offer.cuts} kept={form.sentence} onPick={(sentence) => setForm({ kind: "sample", sentence })} {...reading} />
+              ) : reasoning && (
                 <ShadedReasoning branch={branch} text={text} series={state.series} f={f} onF={onF} {...reading} />
               )}
               <Transcript
@@ -66,13 +77,10 @@ export function Side({ name, state, branch, f, onBranch, onF, ...reading }: Prop
         </Loaded>
       </Scroller>
       <div className="space-y-3 border-t px-4 py-3">
-        <CutPanel
-          key={`${branch.id} ${cut?.series} ${cut?.f}`}
-          source={source}
-          branch={branch}
-          cut={cut}
-          {...reading}
-        />
+        <ExplorePanel key={branch.id} source={source} exploring={exploring} reasoning={reasoning} cutIndex={cutIndex ?? reasoning.length} onF={onF} />
+        {cutsHere.map((each) => (
+          <CutPanel key={`${branch.id} ${each?.series} ${each?.f}`} source={source} branch={branch} cut={each} {...reading} />
+        ))}
         <Scores scores={scores} f={f} />
       </div>
       <div className="border-t px-4 py-3">{query.data && <LabelForm source={source} labels={query.data.labels} />}</div>

@@ -1,3 +1,4 @@
+import { ForkButton } from "@/components/runs/fork-button";
 import { useScope } from "@/components/study/use-scope";
 import { Transcript } from "@/components/transcript/transcript";
 import { buttonClass } from "@/components/ui/button";
@@ -22,6 +23,7 @@ export function RunPreview({ row: { id, run, snippet } }: { row: StateRow }) {
           <h2 className="text-[13px] leading-tight font-medium break-all">{visible(id)}</h2>
           <OutcomeTag name={outcome.title} value={run.value} />
         </div>
+        <ForkButton source={{ study: scope.study, state: id, branch: run.id }} />
         <Link href={href("reader", { state: id, a: run.id, find })} className={buttonClass()}>
           Open in the Reader
         </Link>

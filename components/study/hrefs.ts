@@ -4,6 +4,7 @@ import {
   type inferParserType,
   parseAsBoolean,
   parseAsFloat,
+  parseAsInteger,
   parseAsNativeArrayOf,
   parseAsString,
   parseAsStringLiteral,
@@ -63,7 +64,10 @@ export const readerParams = {
   layout: parseAsStringLiteral(["reasoning", "episodes"]),
 };
 
-const allParams = { ...scopeParams, ...statesParams, ...readerParams };
+/** Without `run`, the latest is open. */
+export const runsParams = { run: parseAsInteger };
+
+const allParams = { ...runsParams, ...scopeParams, ...statesParams, ...readerParams };
 const serialize = createSerializer(allParams);
 
 export type LinkParams = Partial<inferParserType<typeof allParams>>;

@@ -2,6 +2,7 @@
 
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useRef } from "react";
+import { LiveIndicator } from "@/components/runs/live-indicator";
 import { useApi } from "@/components/shell/api";
 import { TopBar } from "@/components/shell/top-bar";
 import { Link, useNavigate, usePath } from "@/components/ui/link";
@@ -46,6 +47,12 @@ function Header() {
   const { catalog, href } = useScope();
   const navigate = useNavigate();
   const current = usePath().split("/")[3] ?? "";
+  const tabs = useRef<HTMLElement>(null);
+  useEffect(() => {
+    const tab = tabs.current?.querySelector("[aria-current]")?.getBoundingClientRect();
+    const bar = tabs.current?.getBoundingClientRect();
+    if (tab && bar) tabs.current?.scrollBy({ left: tab.left + tab.width / 2 - bar.left - bar.width / 2 });
+  }, [current]);
   useKey("/", () => {
     const search = document.querySelector<HTMLElement>("input[type=search]");
     if (search) search.focus();
@@ -61,7 +68,7 @@ function Header() {
         {visible(catalog.name)}
       </h1>
       {catalog.simulated && <SimulatedBadge />}
-      <nav aria-label="Views" className="flex h-11 max-w-full overflow-x-auto max-md:order-last max-md:w-full md:ml-3">
+      <nav ref={tabs} aria-label="Views" className="flex h-11 max-w-full overflow-x-auto max-md:order-last max-md:w-full md:ml-3">
         {VIEWS.filter((view) => view.shownFor?.(catalog) ?? true).map(({ path, title, within }) => (
           <Link
             key={path}
@@ -73,6 +80,7 @@ function Header() {
           </Link>
         ))}
       </nav>
+      <LiveIndicator />
     </TopBar>
   );
 }

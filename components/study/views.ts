@@ -16,4 +16,5 @@ export const VIEWS: View[] = [
   { path: "benchmark", title: "Benchmark" },
   { path: "judges", title: "Judges" },
   { path: "review", title: "Review" },
+  { path: "runs", title: "Runs" },
 ];

@@ -62,7 +62,7 @@ function buildCatalog({ states, outcome, ...study }: StudyDigest): Catalog {
       hasReasoning ||= Boolean(branch.length);
       for (const name of Object.keys(branch.outcomes)) recorded.add(name);
       for (const cuts of branch.cuts ?? []) {
-        hasCuts = true;
+        hasCuts ||= cuts.series !== "exploratory";
         series.add(cuts.series);
         approximate ||= cuts.approximate === true;
         for (const tally of cuts.tallies) recorded.add(tally.outcome);

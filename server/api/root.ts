@@ -1,5 +1,6 @@
 import type { inferRouterOutputs } from "@trpc/server";
 import { benchmarkRouter } from "./routers/benchmark";
+import { exploreRouter } from "./routers/explore";
 import { judgesRouter } from "./routers/judges";
 import { labelsRouter } from "./routers/labels";
 import { metricsRouter } from "./routers/metrics";
@@ -22,6 +23,7 @@ export const appRouter = router({
   judges: judgesRouter,
   review: reviewRouter,
   runs: runsRouter,
+  explore: exploreRouter,
 });
 
 export type AppRouter = typeof appRouter;

@@ -5,6 +5,8 @@ import type { Db } from "@/db/open-db";
 import { listRuns, requestStop } from "@/db/runs";
 import { write } from "@/db/write";
 import type { PhaseProgress } from "@/server/study/run-progress";
+import type { BranchRef } from "@/server/study/refs";
+import { FORK_TITLE } from "./explore/fork-run";
 import { NotFoundError } from "@/server/study/user-error";
 
 type StoredRun = ReturnType<typeof listRuns>[number];
@@ -38,6 +40,7 @@ function describe(run: StoredRun) {
   return {
     ...rest,
     ...spending([run]),
+    isFork: run.title === FORK_TITLE,
     seconds: (run.updatedAt - run.startedAt) / 1000,
     failed: sum(phases, ({ failed }) => failed),
     phases: phases.map((phase) => ({ ...phase, ...paceOf(phase, run) })),
@@ -58,6 +61,11 @@ export function liveRuns(db: Db, study: string): RunSummary[] {
   return listRuns(db, study)
     .filter(({ status }) => status === "running")
     .map(describe);
+}
+
+export function latestExploration(db: Db, { study, state, branch }: BranchRef): RunSummary | null {
+  const run = listRuns(db, study).find(({ exploration }) => exploration?.state === state && exploration.branch === branch);
+  return run ? describe(run) : null;
 }
 
 function requireRun(db: Db, { study, run }: RunRef): StoredRun {

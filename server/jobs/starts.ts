@@ -33,6 +33,11 @@ export async function startsOf(plan: Plan, note: (text: string) => void): Promis
   return starts;
 }
 
+/** The same for two runs of a state that differ only in the ids of their calls. */
+export function momentOf(state: string, context: Message[]): string {
+  return JSON.stringify([state, context], (key, value) => (key === "id" || key === "tool_call_id" ? undefined : value));
+}
+
 function forksOf({ db, config }: Plan, fork: Fork, note: (text: string) => void): Start[] {
   const { study } = fork;
   if (study === config.study)
@@ -65,9 +70,7 @@ function forksOf({ db, config }: Plan, fork: Fork, note: (text: string) => void)
       continue;
     }
     // Repeats of a cell often begin alike, and one moment must not count as two states.
-    const moment = JSON.stringify([state.id, context], (key, value) =>
-      key === "id" || key === "tool_call_id" ? undefined : value,
-    );
+    const moment = momentOf(state.id, context);
     if (contexts.size === contexts.add(moment).size) continue;
 
     const spec = fork.outcome

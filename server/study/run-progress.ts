@@ -1,3 +1,4 @@
+import type { Exploration } from "./exploration";
 import type { Usage } from "./records";
 
 export type RunStatus = "running" | "done" | "stopped" | "capped" | "failed";
@@ -17,4 +18,6 @@ export type RunProgress = {
   usage: Record<string, Usage>;
   /** Warnings and the units' errors: the first few distinct ones, with how often each came. */
   notes: { text: string; times: number }[];
+  /** For a run that explores one branch. */
+  exploration?: Exploration;
 };

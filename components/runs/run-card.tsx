@@ -1,0 +1,131 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { useApi } from "@/components/shell/api";
+import { useScope } from "@/components/study/use-scope";
+import { buttonClass } from "@/components/ui/button";
+import { count, plural } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
+import { Loaded } from "@/components/ui/loaded";
+import { Caution, Failure } from "@/components/ui/notices";
+import { Panel, Scroller } from "@/components/ui/panel";
+import type { RunSummary } from "@/server/jobs/describe-runs";
+import { visible } from "@/server/study/visible";
+import { PhaseList } from "./phase-list";
+import { costText, dollars, duration, startText } from "./run-text";
+import { StatusMark } from "./status-mark";
+import { StopButton } from "./stop-button";
+import { UsageTable } from "./usage-table";
+
+type Props = { run: RunSummary; studySpent: Pick<RunSummary, "cost" | "unpriced"> };
+
+export function RunCard({ run, studySpent }: Props) {
+  const { href } = useScope();
+  const [showsConfig, setShowsConfig] = useState(false);
+  const { id, status, message, exploration, cap, notes } = run;
+  const Message = status === "capped" ? Caution : "p";
+  return (
+    <Panel
+      title={`Run ${id}: ${visible(run.title)}`}
+      caption={`Began ${startText(run.startedAt)} · ${duration(run.seconds)}`}
+      actions={
+        <>
+          <StatusMark run={run} />
+          {exploration && (
+            <Link
+              href={href("reader", { state: exploration.state, a: exploration.branch, f: exploration.f })}
+              className={buttonClass()}
+            >
+              Open in the Reader
+            </Link>
+          )}
+          <StopButton run={run} />
+        </>
+      }
+    >
+      <div className="space-y-4">
+        {message && (status === "failed" ? <Failure message={message} /> : <Message>{visible(message)}</Message>)}
+        <Advice run={run} />
+        <div className="grid gap-x-10 gap-y-4 lg:grid-cols-2">
+          {run.phases.length ? (
+            <PhaseList phases={run.phases} />
+          ) : (
+            <p className="text-muted">{status === "done" ? "Nothing was left to do." : "No work has begun."}</p>
+          )}
+          <div className="min-w-0 space-y-2">
+            <UsageTable usage={run.usage} />
+            <p className="text-[13px] text-muted tabular-nums">
+              All runs of this study: {costText(studySpent)}.{" "}
+              {cap === null ? "This run has no cost cap." : `This run's cap on that sum is ${dollars(cap)}.`}
+            </p>
+            {cap !== null && studySpent.cost !== null && (
+              <progress aria-label="Spent of the cost cap" className="block w-full" value={studySpent.cost} max={cap} />
+            )}
+          </div>
+        </div>
+        {notes.length > 0 && (
+          <div>
+            <h3 className="eyebrow mb-1">Notes and errors</h3>
+            <ul className="space-y-0.5 text-[13px]">
+              {notes.map(({ text, times }) => (
+                <li key={text} className="flex gap-2">
+                  <span className="min-w-7 shrink-0 text-right text-muted tabular-nums">{count(times)}×</span>
+                  <span className="min-w-0 wrap-anywhere">{visible(text)}</span>
+                </li>
+              ))}
+            </ul>
+          </div>
+        )}
+        <details onToggle={({ currentTarget }) => setShowsConfig(currentTarget.open)}>
+          <summary className="w-fit cursor-pointer text-[13px] text-muted hover:text-ink">Config</summary>
+          {showsConfig && <RunConfig run={id} />}
+        </details>
+      </div>
+    </Panel>
+  );
+}
+
+/** What to do about a run that did not finish cleanly. */
+function Advice({ run: { status, failed, exploration, isFork } }: { run: RunSummary }) {
+  const isOfConfig = !exploration && !isFork;
+  if (status === "running") return null;
+  if (status === "done") {
+    return (
+      failed > 0 && (
+        <Caution>
+          {plural(failed, "unit")} failed. What failed counts as unknown.{" "}
+          {isOfConfig && (
+            <>
+              To try it again, add <code>--retry-errors</code> to <code>forkpoint run</code>.
+            </>
+          )}
+        </Caution>
+      )
+    );
+  }
+  return (
+    <p className="text-muted">
+      {status === "killed" && "Its process ended without warning. "}
+      What was finished is stored.{" "}
+      {exploration && "Start it again from the Reader for new samples."}
+      {isFork && "To resume, fork the same run into this study again."}
+      {isOfConfig && (
+        <>
+          To resume, start it the same way again, as in <code>forkpoint run CONFIG</code>.
+        </>
+      )}
+    </p>
+  );
+}
+
+function RunConfig({ run }: { run: number }) {
+  const query = useQuery(useApi().runs.get.queryOptions({ study: useScope().scope.study, run }));
+  return (
+    <Loaded query={query} height={80}>
+      {({ config }) => (
+        <Scroller label={`Config of run ${run}`} className="mt-2 max-h-96 rounded-md bg-sunken px-3 py-2">
+          <pre className="text-xs">{config?.split("\n").map(visible).join("\n") ?? "This run kept no config."}</pre>
+        </Scroller>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,103 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { useQueryState } from "nuqs";
+import { useState } from "react";
+import { useApi } from "@/components/shell/api";
+import { runsParams } from "@/components/study/hrefs";
+import { useScope } from "@/components/study/use-scope";
+import { count } from "@/components/ui/format";
+import { Loaded } from "@/components/ui/loaded";
+import { Caution, Empty } from "@/components/ui/notices";
+import { Pager } from "@/components/ui/pager";
+import { Panel, Scroller } from "@/components/ui/panel";
+import type { RunSummary } from "@/server/jobs/describe-runs";
+import { visible } from "@/server/study/visible";
+import { RunCard } from "./run-card";
+import { costText, duration, startText } from "./run-text";
+import { StatusMark } from "./status-mark";
+
+const POLL_MS = 1000;
+const PAGE_SIZE = 20;
+
+export function RunsView() {
+  const { study } = useScope().scope;
+  const query = useQuery(useApi().runs.list.queryOptions({ study }, { refetchInterval: POLL_MS, staleTime: 0 }));
+  const [chosen, choose] = useQueryState("run", runsParams.run);
+
+  return (
+    <Loaded query={query}>
+      {({ runs, ...studySpent }) => {
+        if (runs.length === 0) {
+          return (
+            <Empty title="Nothing has been run on this study">
+              <code>forkpoint run CONFIG</code> samples, scores and judges a study, and its progress, tokens and cost
+              show here as it goes. So does what you start from the Reader.
+            </Empty>
+          );
+        }
+        const named = runs.find(({ id }) => id === chosen);
+        const open = runs.filter((run) => run === (named ?? runs[0]) || run.status === "running");
+        return (
+          <div className="space-y-4">
+            {chosen !== null && !named && <Caution>This study has no run {chosen}, so its latest is shown.</Caution>}
+            {open.map((run) => (
+              <RunCard key={run.id} run={run} studySpent={studySpent} />
+            ))}
+            {runs.length > open.length && (
+              <RunTable
+                runs={runs}
+                open={open}
+                onOpen={(id) => {
+                  void choose(id);
+                  scrollTo(0, 0);
+                }}
+              />
+            )}
+          </div>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function RunTable({ runs, open, onOpen }: { runs: RunSummary[]; open: RunSummary[]; onOpen: (id: number) => void }) {
+  const [page, setPage] = useState(0);
+  return (
+    <Panel title="All runs">
+      <Scroller label="Runs, the latest first">
+        <table className="data-table whitespace-nowrap tabular-nums">
+          <thead>
+            <tr>
+              <th>Run</th>
+              <th>Status</th>
+              <th>Began</th>
+              <th className="text-right">Took</th>
+              <th className="text-right">Failed</th>
+              <th className="text-right">Cost</th>
+            </tr>
+          </thead>
+          <tbody>
+            {runs.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE).map((run) => (
+              <tr key={run.id} className={open.includes(run) ? "bg-sunken" : undefined}>
+                <th scope="row">
+                  <button type="button" className="link" aria-current={open.includes(run)} onClick={() => onOpen(run.id)}>
+                    {`${run.id}: ${visible(run.title)}`}
+                  </button>
+                </th>
+                <td>
+                  <StatusMark run={run} />
+                </td>
+                <td>{startText(run.startedAt)}</td>
+                <td className="text-right">{duration(run.seconds)}</td>
+                <td className="text-right">{count(run.failed)}</td>
+                <td className="text-right">{costText(run)}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </Scroller>
+      <Pager noun="runs" page={page} pageSize={PAGE_SIZE} total={runs.length} onPage={setPage} />
+    </Panel>
+  );
+}
