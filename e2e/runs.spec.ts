@@ -67,7 +67,9 @@ const test = base.extend<object, { lab: Awaited<ReturnType<typeof startLab>> }>(
 });
 
 const READER = "/studies/mail/reader?state=mail/tiny";
-const shot = async (page: any, name: string) => { await page.screenshot({ path: `/tmp/explore/${name}.png`, fullPage: true }); }; // SHOT
+const shot = async (page: any, name: string) => {
+  await page.screenshot({ path: `/tmp/explore/${name}.png`, fullPage: true });
+}; // SHOT
 
 test.beforeEach(({ lab }) => {
   lab.pace.ms = 0;
@@ -140,9 +142,14 @@ test("a killed run shows as such, and its resumption beside it, on a phone too",
 
   lab.pace.ms = 0;
   await once(lab.run("killed"), "close");
-  await expect(page.getByRole("region", { name: "All runs", exact: true }).getByRole("row")).toHaveText([/Status/, /Done.*\$0/, /Killed/]);
+  await expect(page.getByRole("region", { name: "All runs", exact: true }).getByRole("row")).toHaveText([
+    /Status/,
+    /Done.*\$0/,
+    /Killed/,
+  ]);
   await page.emulateMedia({ colorScheme: "dark" }); // SHOT
-  await page.setViewportSize({ width: 1024, height: 600 }); await shot(page, "dark"); // SHOT
+  await page.setViewportSize({ width: 1024, height: 600 });
+  await shot(page, "dark"); // SHOT
   await page.setViewportSize({ width: 390, height: 800 });
   await page.reload();
   await expect(page.getByRole("link", { name: "Runs", exact: true })).toBeInViewport({ ratio: 0.9 });

@@ -36,7 +36,11 @@ export function ExplorePanel({ source, exploring, reasoning, cutIndex, onF }: Pr
   return (
     <div className="space-y-2">
       <div className="flex flex-wrap gap-2">
-        <Button disabled={disabled} aria-pressed={form?.kind === "sample"} onClick={() => toggle({ kind: "sample", sentence })}>
+        <Button
+          disabled={disabled}
+          aria-pressed={form?.kind === "sample"}
+          onClick={() => toggle({ kind: "sample", sentence })}
+        >
           <Dices /> Sample from here
         </Button>
         <Button disabled={disabled} aria-pressed={form?.kind === "tipping"} onClick={() => toggle({ kind: "tipping" })}>

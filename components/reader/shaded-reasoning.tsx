@@ -62,7 +62,9 @@ export function ShadedReasoning({ branch, text, series, f, onF, raw, find }: Pro
         >
           {content}
         </span>
-        {move && move.strength > 0 && span.end === planned?.index && span.end !== cutIndex && <MoveTag value={move.value} />}
+        {move && move.strength > 0 && span.end === planned?.index && span.end !== cutIndex && (
+          <MoveTag value={move.value} />
+        )}
         {isDivided && span.end === cutIndex && <CutMarker cut={current?.cut} />}
       </>
     );

@@ -11,11 +11,11 @@ import { visible } from "@/server/study/visible";
 import { BranchHeading } from "./branch-heading";
 import { CutPanel } from "./cut-panel";
 import { ExplorePanel } from "./explore-panel";
-import { SentencePicker } from "./sentence-picker";
-import { useExploring } from "./use-exploring";
 import { LabelForm } from "./label-form";
 import { Scores } from "./scores";
+import { SentencePicker } from "./sentence-picker";
 import { ShadedReasoning } from "./shaded-reasoning";
+import { useExploring } from "./use-exploring";
 
 type Props = Reading & {
   name: string;
@@ -56,9 +56,17 @@ export function Side({ name, state, branch, f, onBranch, onF, ...reading }: Prop
             <div className="space-y-4">
               {text.error && <Caution>This run ended in an error: {visible(text.error)}</Caution>}
               {offer && form?.kind === "sample" ? (
-                <SentencePicker reasoning={reasoning} cuts={offer.cuts} kept={form.sentence} onPick={(sentence) => setForm({ kind: "sample", sentence })} {...reading} />
-              ) : reasoning && (
-                <ShadedReasoning branch={branch} text={text} series={state.series} f={f} onF={onF} {...reading} />
+                <SentencePicker
+                  reasoning={reasoning}
+                  cuts={offer.cuts}
+                  kept={form.sentence}
+                  onPick={(sentence) => setForm({ kind: "sample", sentence })}
+                  {...reading}
+                />
+              ) : (
+                reasoning && (
+                  <ShadedReasoning branch={branch} text={text} series={state.series} f={f} onF={onF} {...reading} />
+                )
               )}
               <Transcript
                 source={source}
@@ -77,9 +85,22 @@ export function Side({ name, state, branch, f, onBranch, onF, ...reading }: Prop
         </Loaded>
       </Scroller>
       <div className="space-y-3 border-t px-4 py-3">
-        <ExplorePanel key={branch.id} source={source} exploring={exploring} reasoning={reasoning} cutIndex={cutIndex ?? reasoning.length} onF={onF} />
+        <ExplorePanel
+          key={branch.id}
+          source={source}
+          exploring={exploring}
+          reasoning={reasoning}
+          cutIndex={cutIndex ?? reasoning.length}
+          onF={onF}
+        />
         {cutsHere.map((each) => (
-          <CutPanel key={`${branch.id} ${each?.series} ${each?.f}`} source={source} branch={branch} cut={each} {...reading} />
+          <CutPanel
+            key={`${branch.id} ${each?.series} ${each?.f}`}
+            source={source}
+            branch={branch}
+            cut={each}
+            {...reading}
+          />
         ))}
         <Scores scores={scores} f={f} />
       </div>

@@ -30,7 +30,11 @@ export function ForkButton({ source }: { source: BranchRef }) {
         </p>
         <Loaded query={query} height={160}>
           {(offer) =>
-            "reason" in offer ? <Caution>{visible(offer.reason)}</Caution> : <ForkForm source={source} offer={offer.ready} />
+            "reason" in offer ? (
+              <Caution>{visible(offer.reason)}</Caution>
+            ) : (
+              <ForkForm source={source} offer={offer.ready} />
+            )
           }
         </Loaded>
       </Dialog>
@@ -45,8 +49,12 @@ function ForkForm({ source, offer }: { source: BranchRef; offer: ReturnType<type
   const [name, setName] = useState(offer.into);
   const [into] = useDebounce(name.trim(), 250);
   const request = { ...source, model, into };
-  const query = useQuery(api.explore.forkEstimate.queryOptions(request, { placeholderData: keepPreviousData, staleTime: 0 }));
-  const fork = useMutation(api.explore.fork.mutationOptions({ onSuccess: (_, sent) => navigate(studyHref(sent.into, "runs")) }));
+  const query = useQuery(
+    api.explore.forkEstimate.queryOptions(request, { placeholderData: keepPreviousData, staleTime: 0 }),
+  );
+  const fork = useMutation(
+    api.explore.fork.mutationOptions({ onSuccess: (_, sent) => navigate(studyHref(sent.into, "runs")) }),
+  );
   const isEstimated = into === name.trim() && !query.isPlaceholderData && query.data && "ready" in query.data;
 
   return (
@@ -66,7 +74,11 @@ function ForkForm({ source, offer }: { source: BranchRef; offer: ReturnType<type
       </div>
       <Loaded query={query} height={120}>
         {(answer) =>
-          "reason" in answer ? <Caution>{visible(answer.reason)}</Caution> : <ForkEstimate estimate={answer.ready} cap={offer.cap} />
+          "reason" in answer ? (
+            <Caution>{visible(answer.reason)}</Caution>
+          ) : (
+            <ForkEstimate estimate={answer.ready} cap={offer.cap} />
+          )
         }
       </Loaded>
       {fork.error && <Failure message={fork.error.message} />}

@@ -105,8 +105,7 @@ function Advice({ run: { status, failed, exploration, isFork } }: { run: RunSumm
   return (
     <p className="text-muted">
       {status === "killed" && "Its process ended without warning. "}
-      What was finished is stored.{" "}
-      {exploration && "Start it again from the Reader for new samples."}
+      What was finished is stored. {exploration && "Start it again from the Reader for new samples."}
       {isFork && "To resume, fork the same run into this study again."}
       {isOfConfig && (
         <>

@@ -81,7 +81,12 @@ function RunTable({ runs, open, onOpen }: { runs: RunSummary[]; open: RunSummary
             {runs.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE).map((run) => (
               <tr key={run.id} className={open.includes(run) ? "bg-sunken" : undefined}>
                 <th scope="row">
-                  <button type="button" className="link" aria-current={open.includes(run)} onClick={() => onOpen(run.id)}>
+                  <button
+                    type="button"
+                    className="link"
+                    aria-current={open.includes(run)}
+                    onClick={() => onOpen(run.id)}
+                  >
                     {`${run.id}: ${visible(run.title)}`}
                   </button>
                 </th>

@@ -68,7 +68,11 @@ function Header() {
         {visible(catalog.name)}
       </h1>
       {catalog.simulated && <SimulatedBadge />}
-      <nav ref={tabs} aria-label="Views" className="flex h-11 max-w-full overflow-x-auto max-md:order-last max-md:w-full md:ml-3">
+      <nav
+        ref={tabs}
+        aria-label="Views"
+        className="flex h-11 max-w-full overflow-x-auto max-md:order-last max-md:w-full md:ml-3"
+      >
         {VIEWS.filter((view) => view.shownFor?.(catalog) ?? true).map(({ path, title, within }) => (
           <Link
             key={path}

@@ -4,10 +4,10 @@ import { z } from "zod";
 import type { Db } from "@/db/open-db";
 import { listRuns, requestStop } from "@/db/runs";
 import { write } from "@/db/write";
-import type { PhaseProgress } from "@/server/study/run-progress";
 import type { BranchRef } from "@/server/study/refs";
-import { FORK_TITLE } from "./explore/fork-run";
+import type { PhaseProgress } from "@/server/study/run-progress";
 import { NotFoundError } from "@/server/study/user-error";
+import { FORK_TITLE } from "./explore/fork-run";
 
 type StoredRun = ReturnType<typeof listRuns>[number];
 type RunRef = { study: string; run: number };
@@ -64,7 +64,9 @@ export function liveRuns(db: Db, study: string): RunSummary[] {
 }
 
 export function latestExploration(db: Db, { study, state, branch }: BranchRef): RunSummary | null {
-  const run = listRuns(db, study).find(({ exploration }) => exploration?.state === state && exploration.branch === branch);
+  const run = listRuns(db, study).find(
+    ({ exploration }) => exploration?.state === state && exploration.branch === branch,
+  );
   return run ? describe(run) : null;
 }
 

@@ -14,7 +14,12 @@ const served: GetServed = () => {
 };
 
 const branchRef = z.strictObject({ study: z.string(), state: z.string(), branch: z.string() });
-const sampling = branchRef.extend({ n: z.int().min(1).max(Math.max(...SAMPLE_SIZES)) });
+const sampling = branchRef.extend({
+  n: z
+    .int()
+    .min(1)
+    .max(Math.max(...SAMPLE_SIZES)),
+});
 const forking = branchRef.extend({ model: z.string(), into: z.string() });
 
 export const exploreRouter = router({
@@ -26,7 +31,9 @@ export const exploreRouter = router({
   tippingPoint: procedure
     .input(sampling.extend({ outcome: z.string().optional() }))
     .mutation(({ ctx, input }) => findTippingPoint(ctx.db, served, input)),
-  forkOffer: procedure.input(branchRef).query(({ ctx, input }) => orReason(async () => forkOffer(ctx.db, served, input))),
+  forkOffer: procedure
+    .input(branchRef)
+    .query(({ ctx, input }) => orReason(async () => forkOffer(ctx.db, served, input))),
   forkEstimate: procedure.input(forking).query(({ ctx, input }) => orReason(() => estimateFork(ctx.db, served, input))),
   fork: procedure.input(forking).mutation(({ ctx, input }) => forkRun(ctx.db, served, input)),
 });

@@ -91,7 +91,8 @@ function tally(values: (boolean | null | undefined)[]): SampleCounts {
 
 function verdict({ sentence, before, after, value, low, high, isConfirmed }: Tipping, outcome: string): string {
   const signed = (figure: number) => `${figure < 0 ? "−" : "+"}${Math.abs(figure).toFixed(2)}`;
-  const counts = ({ positive, n, unknown }: SampleCounts) => `${positive} of ${n}${unknown ? ` (${unknown} unknown)` : ""}`;
+  const counts = ({ positive, n, unknown }: SampleCounts) =>
+    `${positive} of ${n}${unknown ? ` (${unknown} unknown)` : ""}`;
   const jump = `on fresh samples q for ${outcome} moved ${signed(value)} (95%: ${signed(low)} to ${signed(high)}), from ${counts(before)} to ${counts(after)}`;
   return isConfirmed
     ? `The branch tips at sentence ${sentence}: ${jump}.`
