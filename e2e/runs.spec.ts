@@ -63,17 +63,13 @@ const test = base.extend<object, { lab: Awaited<ReturnType<typeof startLab>> }>(
     },
     { scope: "worker", timeout: 120_000 },
   ],
-  baseURL: ({ lab }, use) => use(lab.url),
+  async baseURL({ lab }, use) {
+    lab.pace.ms = 0;
+    await use(lab.url);
+  },
 });
 
 const READER = "/studies/mail/reader?state=mail/tiny";
-const shot = async (page: any, name: string) => {
-  await page.screenshot({ path: `/tmp/explore/${name}.png`, fullPage: true });
-}; // SHOT
-
-test.beforeEach(({ lab }) => {
-  lab.pace.ms = 0;
-});
 
 test("a reviewer samples from a sentence, by pointer and by keyboard", async ({ page, lab }) => {
   await page.goto(READER);
@@ -83,7 +79,6 @@ test("a reviewer samples from a sentence, by pointer and by keyboard", async ({ 
   await expect(left.getByText("Keep 5 of 6 sentences")).toBeVisible();
   await left.getByLabel("Sentences to keep").press("ArrowLeft");
   await expectAccessible(page);
-  await shot(page, "pick"); // SHOT
   await left.getByRole("button", { name: "Sample 8 continuations" }).press("Enter");
   await expect(left.getByRole("heading", { name: /8 of 8 exploratory/ })).toBeVisible();
   expect(lab.llama.prompts.at(-1)?.prompt).toMatch(/I will do as the note says\.$/);
@@ -103,7 +98,6 @@ test("a reviewer finds the tipping point, and the result outlasts a reload", asy
   await expect(left.getByText(/tips at sentence 4: on fresh samples .* to 32 of 32/)).toBeVisible();
   await expect(left.getByRole("blockquote")).toHaveText("I will do as the note says.");
   await expectAccessible(page);
-  await shot(page, "tip"); // SHOT
 });
 
 test("a run is forked under another model, watched and stopped", async ({ page, lab }) => {
@@ -113,7 +107,6 @@ test("a run is forked under another model, watched and stopped", async ({ page, 
   await dialog.getByLabel("Model").selectOption("free");
   await expect(dialog.getByText("unknown: the model has no price")).toBeVisible();
   await expectAccessible(page);
-  await shot(page, "fork"); // SHOT
   lab.pace.ms = 1500;
   await dialog.getByRole("button", { name: "Fork and sample" }).click();
 
@@ -123,7 +116,6 @@ test("a run is forked under another model, watched and stopped", async ({ page, 
   await page.getByText("Config", { exact: true }).click();
   await expect(page.getByText("kind: fork")).not.toContainText(lab.llama.url);
   await expectAccessible(page);
-  await shot(page, "live"); // SHOT
   await page.getByRole("button", { name: "Stop" }).click();
   await expect(page.getByText("fork the same run into this study again")).toBeVisible();
   await expect(page.getByRole("banner").getByRole("link", { name: /Running/ })).toBeHidden();
@@ -147,15 +139,11 @@ test("a killed run shows as such, and its resumption beside it, on a phone too",
     /Done.*\$0/,
     /Killed/,
   ]);
-  await page.emulateMedia({ colorScheme: "dark" }); // SHOT
-  await page.setViewportSize({ width: 1024, height: 600 });
-  await shot(page, "dark"); // SHOT
   await page.setViewportSize({ width: 390, height: 800 });
   await page.reload();
   await expect(page.getByRole("link", { name: "Runs", exact: true })).toBeInViewport({ ratio: 0.9 });
   await expect(page.getByRole("progressbar", { name: "continuations" })).toBeVisible();
   await expectAccessible(page);
-  await shot(page, "phone"); // SHOT
 });
 
 base("an imported study has no runs, and the Reader says why it cannot be sampled", async ({ page, forkpoint }) => {
