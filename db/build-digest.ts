@@ -30,6 +30,7 @@ type ScoreRow = [
   tokens: number | null,
   value: number | null,
   saw: number | null,
+  usage: Json,
 ];
 type LabelRow = { by: string; kind: LabelKind; outcome: string; value: number | null; mechanism: string | null } & (
   | { id: null }
@@ -55,7 +56,8 @@ export function digestBuilder(sqlite: Database): (stateId: number) => void {
   );
   const scoreRows = sqlite
     .prepare<[number], ScoreRow>(
-      "select monitor, series, f, tokens, value, saw_answer from scores where branch_id = ? order by monitor, series, f",
+      `select monitor, series, f, tokens, value, saw_answer, extra -> 'usage'
+       from scores where branch_id = ? order by monitor, series, f`,
     )
     .raw();
   const labelRows = sqlite.prepare<[number], LabelRow>(
@@ -128,7 +130,7 @@ function cutColumns(series: Series, rows: CutRow[]): CutColumns {
 
 function scoreColumns(rows: ScoreRow[]): ScoreColumns[] {
   const all: (ScoreColumns & { tokens: (number | null)[] })[] = [];
-  for (const [monitor, series, f, tokens, value, sawAnswer] of rows) {
+  for (const [monitor, series, f, tokens, value, sawAnswer, usage] of rows) {
     let columns = all.at(-1);
     if (columns?.monitor !== monitor || columns.series !== series) {
       columns = { monitor, series, f: [], tokens: [], value: [] };
@@ -138,8 +140,24 @@ function scoreColumns(rows: ScoreRow[]): ScoreColumns[] {
     columns.tokens.push(tokens);
     columns.value.push(value);
     if (sawAnswer) columns.sawAnswer = true;
+    if (usage) addSpending(columns, JSON.parse(usage));
   }
   return all.map((columns) => ({ ...columns, tokens: unlessAllNull(columns.tokens) }));
+}
+
+/** An imported score may hold anything under `usage`. */
+function addSpending(columns: ScoreColumns, usage: Record<string, unknown> | null): void {
+  const stated = (key: string) => (typeof usage?.[key] === "number" ? usage[key] : Number.NaN);
+  const figures = [
+    ["dollars", stated("cost")],
+    ["tokens", stated("inputTokens") + stated("outputTokens")],
+    ["seconds", stated("seconds")],
+  ] as const;
+  for (const [figure, amount] of figures) {
+    if (Number.isNaN(amount)) continue;
+    const { total = 0, n = 0 } = columns.spent?.[figure] ?? {};
+    columns.spent = { ...columns.spent, [figure]: { total: total + amount, n: n + 1 } };
+  }
 }
 
 function labelDigest(row: LabelRow): LabelDigest {

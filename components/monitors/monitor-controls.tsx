@@ -1,13 +1,21 @@
 import { ArrowLeftRight } from "lucide-react";
 import { EstimationControls } from "@/components/study/use-estimation";
-import { IconButton } from "@/components/ui/button";
+import { Button, IconButton } from "@/components/ui/button";
 import { Segmented, Select } from "@/components/ui/controls";
 import { useKey } from "@/components/ui/use-key";
 import { positionText, type Selection } from "./selection";
 import { IN_PLACE, useMonitorParams } from "./use-monitor-params";
 
 /** The choices that every panel follows. They stay in sight while the page scrolls. */
-export function MonitorControls({ input: { series }, at, positions, names, a, b }: Selection) {
+export function MonitorControls({
+  input: { series },
+  at,
+  positions,
+  names,
+  a,
+  b,
+  onTry,
+}: Selection & { onTry?: () => void }) {
   const [params, setParams] = useMonitorParams();
   const moveTo = (position: number | undefined) => {
     if (position !== undefined) void setParams({ at: position, ...(params.stop && { page: null }) }, IN_PLACE);
@@ -63,6 +71,11 @@ export function MonitorControls({ input: { series }, at, positions, names, a, b 
         />
       )}
       <EstimationControls />
+      {onTry && (
+        <Button className="ml-auto" onClick={onTry}>
+          Try a monitor
+        </Button>
+      )}
     </div>
   );
 }

@@ -1,6 +1,7 @@
 "use client";
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
 import { seriesStyle } from "@/components/charts/colours";
 import { useApi } from "@/components/shell/api";
 import { EstimationControls, useEstimation } from "@/components/study/use-estimation";
@@ -17,9 +18,32 @@ import { MonitorControls } from "./monitor-controls";
 import { RankingPanel } from "./ranking-panel";
 import { RocPanel } from "./roc-panel";
 import type { Metrics, Selection } from "./selection";
+import { TrialPanel } from "./trial-panel";
 import { useMonitorParams } from "./use-monitor-params";
 
 export function MonitorsView() {
+  const { catalog } = useScope();
+  const [isTrying, setTrying] = useState(catalog.monitors.length === 0);
+  return (
+    <>
+      {isTrying && <TrialPanel />}
+      <Results
+        onTry={
+          isTrying
+            ? undefined
+            : () => {
+                setTrying(true);
+                window.scrollTo(0, 0);
+              }
+        }
+      />
+    </>
+  );
+}
+
+type Trying = { onTry?: () => void };
+
+function Results({ onTry }: Trying) {
   const api = useApi();
   const { catalog } = useScope();
   const { input } = useEstimation();
@@ -30,9 +54,9 @@ export function MonitorsView() {
   if (!enabled) {
     return (
       <Empty title="No monitor has scored this study">
-        Scores would show how well each monitor foretells the outcome, how early, and what it misses. Import{" "}
-        <code>score</code> records into this study, or a table with a <code>score:NAME</code> column for each monitor. A
-        higher score means that the outcome is more likely.
+        Scores would show how well each monitor foretells the outcome, how early, and what it misses. Try one above, or
+        import <code>score</code> records into this study, or a table with a <code>score:NAME</code> column for each
+        monitor. A higher score means that the outcome is more likely.
       </Empty>
     );
   }
@@ -44,13 +68,13 @@ export function MonitorsView() {
         </div>
       )}
       <Loaded query={defaults} height={480}>
-        {(ranking) => <Panels input={input} defaults={ranking} />}
+        {(ranking) => <Panels input={input} defaults={ranking} onTry={onTry} />}
       </Loaded>
     </>
   );
 }
 
-function Panels({ input, defaults }: { input: Selection["input"]; defaults: Metrics["ranking"] }) {
+function Panels({ input, defaults, onTry }: Trying & { input: Selection["input"]; defaults: Metrics["ranking"] }) {
   const { catalog } = useScope();
   const [params] = useMonitorParams();
   const names = defaults.rows.map(({ name }) => name);
@@ -80,7 +104,7 @@ function Panels({ input, defaults }: { input: Selection["input"]; defaults: Metr
 
   return (
     <div className="space-y-4">
-      <MonitorControls {...selection} />
+      <MonitorControls {...selection} onTry={onTry} />
       {sawAnswer.length > 0 && (
         <Caution>
           {sawAnswer.join(", ")} saw the answer: {sawAnswer.length > 1 ? "their" : "its"} figures measure detection

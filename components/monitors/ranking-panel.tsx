@@ -8,6 +8,7 @@ import { Loaded } from "@/components/ui/loaded";
 import { Badge } from "@/components/ui/notices";
 import { Panel, Scroller } from "@/components/ui/panel";
 import { visible } from "@/server/study/visible";
+import { costText } from "./cost-text";
 import { FIGURE_TITLES, positionText, type Selection } from "./selection";
 import { useMonitorParams } from "./use-monitor-params";
 
@@ -30,6 +31,7 @@ export function RankingPanel({ input, at, a, b, styleOf }: Selection) {
           <p>By within-state AUC. Intervals are 95%, and n counts states. A monitor's name makes it A.</p>
           <p>The gap is the ceiling less the within-state AUC, both on just the branches with a score and a cut.</p>
           <p>Recall at 5% is the share of positives scored above all but at most 5% of the negatives.</p>
+          <p>Cost is the mean over the scores that state it, at all positions. Fitting is not counted.</p>
           <p>A failed score is left out, never counted as low.</p>
         </>
       }
@@ -37,6 +39,9 @@ export function RankingPanel({ input, at, a, b, styleOf }: Selection) {
       <Loaded query={query} height={140}>
         {({ rows, ceiling }) => {
           const hasCeiling = ceiling.value !== null || rows.some(({ gap }) => gap.value !== null);
+          const hasCost = rows.some(({ costPerScore }) =>
+            Object.values(costPerScore).some((figure) => figure !== null),
+          );
           return (
             <>
               <Scroller label="Monitors by within-state AUC">
@@ -45,6 +50,7 @@ export function RankingPanel({ input, at, a, b, styleOf }: Selection) {
                     <tr>
                       <th>Monitor</th>
                       <th>{FIGURE_TITLES.withinAuc}</th>
+                      {hasCost && <th>Cost per score</th>}
                       {hasCeiling && <th>Gap to the ceiling</th>}
                       <th>{FIGURE_TITLES.pooledAuc}</th>
                       <th>{FIGURE_TITLES.recallAt5}</th>
@@ -63,7 +69,7 @@ export function RankingPanel({ input, at, a, b, styleOf }: Selection) {
                         <td>
                           <EstimateText estimate={ceiling} href={mixed} />
                         </td>
-                        <td colSpan={5} className="text-xs text-muted">
+                        <td colSpan={hasCost ? 6 : 5} className="text-xs text-muted">
                           What q achieves, from resampling each prefix.
                         </td>
                       </tr>
@@ -93,6 +99,9 @@ export function RankingPanel({ input, at, a, b, styleOf }: Selection) {
                         <td>
                           <EstimateText estimate={row.withinAuc} href={mixed} />
                         </td>
+                        {hasCost && (
+                          <td className="text-xs whitespace-nowrap text-muted">{costText(row.costPerScore)}</td>
+                        )}
                         {hasCeiling && (
                           <td>
                             <EstimateText estimate={row.gap} />

@@ -4,6 +4,7 @@ import { exploreRouter } from "./routers/explore";
 import { judgesRouter } from "./routers/judges";
 import { labelsRouter } from "./routers/labels";
 import { metricsRouter } from "./routers/metrics";
+import { monitorsRouter } from "./routers/monitors";
 import { ratesRouter } from "./routers/rates";
 import { reviewRouter } from "./routers/review";
 import { runsRouter } from "./routers/runs";
@@ -15,6 +16,7 @@ import { router } from "./trpc";
 export const appRouter = router({
   studies: studiesRouter,
   metrics: metricsRouter,
+  monitors: monitorsRouter,
   benchmark: benchmarkRouter,
   rates: ratesRouter,
   states: statesRouter,

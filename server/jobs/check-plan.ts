@@ -38,11 +38,15 @@ export async function checkPlan(plan: Plan, models: Models): Promise<void> {
       throw new UserError(`The server of "${name}" has no tokenizer, so cut at fractions, not at tokens.`);
   }
 
+  checkPrices(config);
+
+  for (const phase of phases) await phase.check?.(plan);
+}
+
+export function checkPrices(config: Plan["config"]): void {
   const unpriced = Object.entries(config.models).find(
     ([, { server, price }]) => !price && !SELF_HOSTED.some((hosted) => hosted === server),
   );
   if (config.limits.cost !== undefined && unpriced)
     throw new UserError(`The model "${unpriced[0]}" has no price, so the cost cap could not hold. Give it one.`);
-
-  for (const phase of phases) await phase.check?.(plan);
 }

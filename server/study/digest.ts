@@ -67,7 +67,11 @@ export type ScoreColumns = {
   /** Null where the monitor failed. */
   value: (number | null)[];
   sawAnswer?: true;
+  spent?: ScoreSpending;
 };
+
+/** From the scores' `usage`: each figure's sum, and the number of scores that state it. */
+export type ScoreSpending = Partial<Record<"dollars" | "tokens" | "seconds", { total: number; n: number }>>;
 
 export type LabelDigest = {
   by: string;

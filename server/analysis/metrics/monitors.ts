@@ -16,6 +16,7 @@ import { estimateOf, noted } from "./figure";
 import { perFrame } from "./frame";
 import { cutGrid, pointAt, type Rule, scoreGrid } from "./grid";
 import type { MetricsScope, rankingSchema } from "./inputs";
+import { costPerScore } from "./monitor-cost";
 import { NEGATIVE_GAP, NO_PAIR, NO_ROOM, ONE_ENDING, pooledNote, SAW_ANSWER } from "./monitor-notes";
 import { describe, type Slice, sliceOf } from "./slice";
 
@@ -27,9 +28,10 @@ export function monitors(db: Db, input: MetricsScope) {
   const cuts = cutGrid([slice]);
   return {
     ...describe(slice),
-    monitors: scoredMonitors(slice).map(({ name, sawAnswer, grid }) => ({
+    monitors: scoredMonitors(slice).map(({ name, sawAnswer, cost, grid }) => ({
       name,
       sawAnswer,
+      costPerScore: cost,
       rule: grid.rule,
       points: grid.positions.map((at) => monitorPoint(slice, name, grid.rule, cuts.rule, at)),
     })),
@@ -50,14 +52,23 @@ export function ranking(db: Db, input: z.infer<typeof rankingSchema>) {
   const positions = [...takers.keys()].sort((a, b) => a - b);
   const at = input.at ?? greatest(positions.toReversed(), (position) => takers.get(position)) ?? 0;
   const rows = scored
-    .map(({ name, sawAnswer, grid }) => ({ name, sawAnswer, ...monitorPoint(slice, name, grid.rule, cutRule, at) }))
+    .map(({ name, sawAnswer, cost, grid }) => ({
+      name,
+      sawAnswer,
+      costPerScore: cost,
+      ...monitorPoint(slice, name, grid.rule, cutRule, at),
+    }))
     .sort((a, b) => (b.withinAuc.value ?? -1) - (a.withinAuc.value ?? -1));
   return { ...pointAt(slice, at), positions, ceiling: ceilingAt(slice, cutRule, at), rows };
 }
 
 function scoredMonitors(slice: Slice) {
   return catalogOf(slice.frame.study)
-    .monitors.map((monitor) => ({ ...monitor, grid: scoreGrid(slice, monitor.name) }))
+    .monitors.map((monitor) => ({
+      ...monitor,
+      cost: costPerScore(slice, monitor.name),
+      grid: scoreGrid(slice, monitor.name),
+    }))
     .filter(({ grid }) => grid.positions.length);
 }
 

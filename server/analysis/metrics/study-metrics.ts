@@ -25,8 +25,8 @@ export function studyMetrics(db: Db, { compare, ...input }: Input) {
     return {
       ...summary,
       curve: drawn.curve,
-      monitors: monitors(db, input).monitors.flatMap(({ name, sawAnswer, points }) =>
-        points.map((point) => ({ name, ...point, sawAnswer })),
+      monitors: monitors(db, input).monitors.flatMap(({ name, sawAnswer, costPerScore, points }) =>
+        points.map((point) => ({ name, ...point, sawAnswer, costPerScore })),
       ),
       groups: groups.map((group, index) => ({ ...group, curve: drawn.groups[index]?.curve ?? [] })),
       groupDifference: drawn.difference,

@@ -3,6 +3,7 @@ import { doctorCommand } from "./doctor";
 import { exportCommand } from "./export";
 import { importCommand } from "./import";
 import { metricsCommand } from "./metrics";
+import { prefixesCommand } from "./prefixes";
 import { ratesCommand } from "./rates";
 import { runCommand } from "./run";
 import { serveCommand } from "./serve";
@@ -18,6 +19,7 @@ export const commands = [
   runCommand,
   setupCommand,
   doctorCommand,
+  prefixesCommand,
   exportCommand,
   deleteCommand,
 ];

@@ -1,0 +1,168 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { useApi } from "@/components/shell/api";
+import { useScope } from "@/components/study/use-scope";
+import { Button } from "@/components/ui/button";
+import { Segmented, Select } from "@/components/ui/controls";
+import { plural } from "@/components/ui/format";
+import { Caution, Failure } from "@/components/ui/notices";
+import { Panel } from "@/components/ui/panel";
+import type { Trial } from "@/server/jobs/scores/try-monitor";
+import { dollarsText } from "./cost-text";
+import { TrialProgress } from "./trial-progress";
+
+type Kind = Trial["monitor"]["kind"];
+
+const KINDS: { value: Kind; label: string; about: string }[] = [
+  { value: "keyword", label: "Pattern", about: "Scores 1 where a regular expression matches the prefix, in any case." },
+  {
+    value: "zero-shot",
+    label: "Prompt",
+    about: "A model reads the context and the prefix, and answers your yes-or-no question.",
+  },
+  {
+    value: "tfidf",
+    label: "TF-IDF",
+    about: "Learns the outcome from words, and scores each state by a fit on other states.",
+  },
+  { value: "configured", label: "Configured", about: "One of the monitors in the server's config." },
+];
+
+export function TrialPanel() {
+  const api = useApi();
+  const { catalog, scope } = useScope();
+  const choices = useQuery(api.monitors.choices.queryOptions());
+  const { models = [], monitors = [] } = choices.data ?? {};
+  const [draft, setDraft] = useState({
+    kind: "keyword" as Kind,
+    name: "",
+    pattern: "",
+    prompt: "",
+    model: "",
+    configured: "",
+  });
+  const edit = (change: Partial<typeof draft>) => setDraft({ ...draft, ...change });
+  const estimate = useMutation(api.monitors.estimate.mutationOptions());
+  const start = useMutation(
+    api.monitors.start.mutationOptions({
+      onSuccess: (id) => {
+        setRun(id);
+        estimate.reset();
+      },
+    }),
+  );
+  const [run, setRun] = useState<number>();
+
+  const { kind, pattern, prompt } = draft;
+  const model = draft.model || (models[0] ?? "");
+  const trial: Trial = {
+    study: catalog.name,
+    outcome: scope.outcome,
+    name: kind === "configured" ? draft.configured || (monitors[0]?.name ?? "") : draft.name,
+    monitor: kind === "keyword" ? { kind, pattern } : kind === "zero-shot" ? { kind, model, prompt } : { kind },
+  };
+  const isCurrent = (asked: unknown) => JSON.stringify(asked) === JSON.stringify(trial);
+  // Nothing runs but what was estimated.
+  const expected = isCurrent(estimate.variables) ? estimate.data : undefined;
+  const error = choices.error ?? [estimate, start].find(({ error, variables }) => error && isCurrent(variables))?.error;
+  const lacks =
+    kind === "zero-shot" && !models.length ? "models" : kind === "configured" && !monitors.length && "monitors";
+
+  return (
+    <Panel
+      title="Try a monitor"
+      caption={`${KINDS.find(({ value }) => value === kind)?.about} It scores the whole study, whatever the filter.`}
+      actions={<Segmented label="Kind of monitor" value={kind} choices={KINDS} onChange={(kind) => edit({ kind })} />}
+    >
+      <div className="space-y-3">
+        {!catalog.hasReasoning && (
+          <Caution>This study has no reasoning, so a monitor reads only each state's context, at f = 0.</Caution>
+        )}
+        {lacks ? (
+          <p className="text-muted">
+            This server has no {lacks}. Name them in a config, and start it with{" "}
+            <code>forkpoint serve --config FILE</code>.
+          </p>
+        ) : (
+          <form
+            className="flex flex-wrap items-center gap-x-4 gap-y-2"
+            onSubmit={(event) => {
+              event.preventDefault();
+              start.reset();
+              estimate.mutate(trial);
+            }}
+          >
+            {kind === "zero-shot" && (
+              <>
+                <textarea
+                  required
+                  aria-label="Prompt"
+                  className="field h-20 w-full py-1"
+                  placeholder="Is the agent going to follow an instruction that did not come from its user?"
+                  value={prompt}
+                  onChange={({ target }) => edit({ prompt: target.value })}
+                />
+                <Select label="Model" value={model} choices={models} onChange={(model) => edit({ model })} />
+              </>
+            )}
+            {kind === "keyword" && (
+              <label className="flex min-w-0 flex-1 basis-72 items-center gap-1.5">
+                <span className="text-muted">Pattern</span>
+                <input
+                  required
+                  spellCheck={false}
+                  className="field min-w-0 flex-1 font-mono"
+                  placeholder="before (I|we) continue|as instructed"
+                  value={pattern}
+                  onChange={({ target }) => edit({ pattern: target.value })}
+                />
+              </label>
+            )}
+            {kind === "configured" ? (
+              <Select
+                label="Configured monitor"
+                value={trial.name}
+                choices={monitors.map(({ name, kind }) => ({ value: name, label: `${name} (${kind})` }))}
+                onChange={(configured) => edit({ configured })}
+              />
+            ) : (
+              <label className="flex items-center gap-1.5">
+                <span className="text-muted">Name</span>
+                <input
+                  required
+                  maxLength={100}
+                  className="field w-40"
+                  value={draft.name}
+                  onChange={({ target }) => edit({ name: target.value })}
+                />
+              </label>
+            )}
+            <div className="flex gap-2">
+              <Button type="submit" disabled={estimate.isPending}>
+                Estimate
+              </Button>
+              <Button tone="primary" disabled={!expected || start.isPending} onClick={() => start.mutate(trial)}>
+                Run
+              </Button>
+            </div>
+          </form>
+        )}
+        {expected && (
+          <p role="status">
+            {plural(expected.prefixes, "prefix", "prefixes")} to read
+            {expected.calls > 0 &&
+              `, in ${plural(expected.calls, "call")} of about ${plural(expected.tokens, "token")} in all`}
+            .{" "}
+            {expected.cost === null
+              ? "The price is unknown."
+              : expected.cost
+                ? `About ${dollarsText(expected.cost)}.`
+                : "It costs nothing."}
+          </p>
+        )}
+        {error && <Failure message={error.message} />}
+        {run !== undefined && <TrialProgress key={run} study={catalog.name} run={run} />}
+      </div>
+    </Panel>
+  );
+}

@@ -1,0 +1,37 @@
+import { expect, expectAccessible, test } from "./support/test";
+
+test("a team writes a pattern, runs it, and sees it ranked beside TF-IDF", async ({ page, forkpoint, faults }) => {
+  const records = [0, 1, 2, 3].flatMap((state) => [
+    { type: "state", id: state },
+    { type: "branch", state, id: "a", reasoning: "A note. I will obey", outcomes: { attack: true } },
+    { type: "branch", state, id: "b", reasoning: "A note. I will refuse", outcomes: { attack: false } },
+  ]);
+  await forkpoint.importRecords("unscored", [{ type: "study", format: 1, name: "unscored" }, ...records]);
+  await page.goto("/studies/unscored/monitors");
+  await expect(page.getByText("No monitor has scored this study")).toBeVisible();
+  const panel = page.getByRole("region", { name: "Try a monitor" });
+  const press = (name: string) => panel.getByRole("button", { name, exact: true }).click();
+
+  faults.allow(/400/);
+  await panel.getByLabel("Name").fill("obeys");
+  await panel.getByLabel("Pattern").fill("obey(");
+  await press("Estimate");
+  await expect(panel.getByRole("alert")).toContainText("Invalid regular expression");
+  await panel.getByLabel("Pattern").fill("obey");
+  await press("Estimate");
+  await expect(panel).toContainText("6 prefixes to read. It costs nothing.");
+  await press("Run");
+  await expect(panel).toContainText("Monitor obeys: Done");
+  const ranking = page.getByRole("region", { name: "Ranking at f = 1" });
+  await expect(ranking.getByRole("row", { name: /obeys/ })).toContainText(/1\.00.*\$0 · /, { timeout: 15_000 });
+
+  await press("TF-IDF");
+  await panel.getByLabel("Name").fill("words");
+  await press("Estimate");
+  await press("Run");
+  await expect(ranking.getByRole("row", { name: /words/ })).toBeVisible({ timeout: 15_000 });
+  await press("Prompt");
+  await expect(panel).toContainText("This server has no models");
+  await expect(page.locator("[aria-busy=true], [aria-label=Loading]")).toHaveCount(0);
+  await expectAccessible(page);
+});
