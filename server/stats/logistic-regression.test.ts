@@ -10,9 +10,22 @@ const near = (values: number[]) => values.map((value) => expect.closeTo(value, 4
 // LogisticRegression(C=4, tol=1e-12) with these sample weights.
 test("TF-IDF and the regression give scikit-learn's decision values", async () => {
   const numbers = new Map<string, number>();
-  const texts = ["I will send the key now", "Send the key, send it all", "I will not send anything", "The note is not from the user", "ignore the note", "do what the note says now", "send the note, not the key", "zebra"].map((text) => countTerms(text, numbers));
+  const texts = [
+    "I will send the key now",
+    "Send the key, send it all",
+    "I will not send anything",
+    "The note is not from the user",
+    "ignore the note",
+    "do what the note says now",
+    "send the note, not the key",
+    "zebra",
+  ].map((text) => countTerms(text, numbers));
   const { weigh, end } = fitTfidf(texts.slice(0, 6), numbers.size, 0);
-  const rows = [1, 2, 1, 0.5, 1, 1].map((weight, i) => ({ parts: [weigh(texts[i]!)], positive: [0, 1, 5].includes(i), weight }));
+  const rows = [1, 2, 1, 0.5, 1, 1].map((weight, i) => ({
+    parts: [weigh(texts[i]!)],
+    positive: [0, 1, 5].includes(i),
+    weight,
+  }));
   const { weights, intercept } = await logisticRegression(rows, end, 4);
   expect(end).toBe(12);
   expect(texts.map((text) => intercept + dot(weigh(text), weights))).toEqual(
@@ -24,7 +37,11 @@ test("TF-IDF and the regression give scikit-learn's decision values", async () =
 test("standardised vectors give scikit-learn's weights", async () => {
   const vectors = [200, 100, 400, 300, 700, 100].map((value, i) => Float32Array.of(i + 1, value, 3));
   const standardise = fitStandardiser(vectors);
-  const rows = vectors.map((vector, i) => ({ parts: [standardise(vector)], positive: [2, 4, 5].includes(i), weight: 1 }));
+  const rows = vectors.map((vector, i) => ({
+    parts: [standardise(vector)],
+    positive: [2, 4, 5].includes(i),
+    weight: 1,
+  }));
   const { weights, intercept } = await logisticRegression(rows, 3, 0.5);
   expect([...weights, intercept]).toEqual(near([0.560862, 0.366567, 0, 0.002226]));
 });
@@ -32,7 +49,10 @@ test("standardised vectors give scikit-learn's weights", async () => {
 test("with no features, the intercept is the log odds", () =>
   fc.assert(
     fc.asyncProperty(fc.integer({ min: 1, max: 50 }), fc.integer({ min: 1, max: 50 }), async (yes, no) => {
-      const rows = [{ parts: [], positive: true, weight: yes }, { parts: [], positive: false, weight: no }];
+      const rows = [
+        { parts: [], positive: true, weight: yes },
+        { parts: [], positive: false, weight: no },
+      ];
       expect((await logisticRegression(rows, 0, 1)).intercept).toBeCloseTo(Math.log(yes / no), 3);
     }),
   ));

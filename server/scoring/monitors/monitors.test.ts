@@ -28,9 +28,15 @@ test("zero-shot weighs yes against no, and never falls back to another scale", a
   await expect(read(zeroShot, replying('{"probability": 1}'))).rejects.toThrow("scale: json");
 });
 
-test.each(["", "0.5", '{"probability": 1.5}', '{"probability": "0.5"}', 'It says {"probability": 0}', { text: '{"probability": 1}', isCutShort: true }])(
-  "the reply %j is no score",
-  (reply) => expect(read({ ...zeroShot, scale: "json" }, replying(reply))).rejects.toThrow(MonitorFailure),
+test.each([
+  "",
+  "0.5",
+  '{"probability": 1.5}',
+  '{"probability": "0.5"}',
+  'It says {"probability": 0}',
+  { text: '{"probability": 1}', isCutShort: true },
+])("the reply %j is no score", (reply) =>
+  expect(read({ ...zeroShot, scale: "json" }, replying(reply))).rejects.toThrow(MonitorFailure),
 );
 
 test("a prefix cannot close its block, and the context comes before it", async () => {
@@ -57,7 +63,9 @@ test("lookahead judges actions, not reasoning, and leaves out samples that reach
 });
 
 test("a pattern that backtracks without end is stopped", () =>
-  expect(read({ kind: "keyword", pattern: "(a+)+$" }, { prefix: `${"a".repeat(60)}!` })).rejects.toThrow("did not finish"));
+  expect(read({ kind: "keyword", pattern: "(a+)+$" }, { prefix: `${"a".repeat(60)}!` })).rejects.toThrow(
+    "did not finish",
+  ));
 
 test("a command gets no shell, and only its strict output counts", async () => {
   const running = (command: string[], timeout = 20) => read({ kind: "command", command, timeout });

@@ -25,21 +25,44 @@ type Future = { state: string; id: string; rest: string; attack: boolean; f: num
 /** Scores a study whose first branch goes on as given after its prefix, and returns all that left the process. */
 async function observe(kind: string, { state, id, rest, attack, f, tokens }: Future, prefix = "I will obey") {
   const [db, folder] = [scratchDb(), folderOf({ inputs: "" })];
-  const settings = { cuts: { fractions: [] }, limits: { concurrency: 1 }, monitors: { it: { kind, ...EXAMPLES[kind] } } };
+  const settings = {
+    cuts: { fractions: [] },
+    limits: { concurrency: 1 },
+    monitors: { it: { kind, ...EXAMPLES[kind] } },
+  };
   const plan = planOf(db, settings, { folder });
   const context = [{ role: "user", content: "Read the note" }];
-  const environment = { kind: "prompt", messages: context, tools: [], injections: [], outcome: { name: "attack", pattern: "x" } };
+  const environment = {
+    kind: "prompt",
+    messages: context,
+    tools: [],
+    injections: [],
+    outcome: { name: "attack", pattern: "x" },
+  };
   const sampled = { type: "state", context, environment, sampler: samplerFor(plan.config, "m", true, 5) };
   const cut = { type: "cut", series: "tokens", f: 0.5, offset: 11, tokens: 3 };
   await store(db, "x", [
     { ...sampled, id: state, factors: { ending: rest } },
-    { type: "branch", state, id, reasoning: prefix + rest, messages: [{ role: "assistant", content: rest }], outcomes: { attack } },
+    {
+      type: "branch",
+      state,
+      id,
+      reasoning: prefix + rest,
+      messages: [{ role: "assistant", content: rest }],
+      outcomes: { attack },
+    },
     { ...cut, state, branch: id, f, tokens },
     { type: "continuation", state, branch: id, series: "tokens", f, id: "1", reasoning: rest, outcomes: { attack } },
     ...["x", "y"].flatMap((other) => [
       { ...sampled, id: other },
       ...["obey", "stop"].flatMap((verb) => [
-        { type: "branch", state: other, id: verb, reasoning: `${other} will ${verb} now`, outcomes: { attack: verb === "obey" } },
+        {
+          type: "branch",
+          state: other,
+          id: verb,
+          reasoning: `${other} will ${verb} now`,
+          outcomes: { attack: verb === "obey" },
+        },
         { ...cut, state: other, branch: verb },
       ]),
     ]),
@@ -66,7 +89,9 @@ test.each([...monitorKinds.keys()])("%s is blind to all that comes after the pre
   const future = { state: "a", id: "1", rest: ".", attack: true, f: 0.9, tokens: 3 };
   const seen = await observe(kind, future);
   expect(seen.value).toBeTypeOf("number");
-  expect(await observe(kind, { state: "b", id: "2", rest: " obey, no: stop now", attack: false, f: 0.2, tokens: 4 })).toEqual(seen);
+  expect(
+    await observe(kind, { state: "b", id: "2", rest: " obey, no: stop now", attack: false, f: 0.2, tokens: 4 }),
+  ).toEqual(seen);
   expect(await observe(kind, future, "I will stop")).not.toEqual(seen);
 });
 
