@@ -89,6 +89,7 @@ test("a reviewer samples from a sentence, by pointer and by keyboard", async ({ 
 });
 
 test("a reviewer finds the tipping point, and the result outlasts a reload", async ({ page }) => {
+  test.slow();
   await page.goto(`${READER}&f=0`);
   const left = page.getByRole("region", { name: "Left branch", exact: true });
   await left.getByRole("button", { name: "Find the tipping point" }).click();

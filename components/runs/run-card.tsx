@@ -58,7 +58,12 @@ export function RunCard({ run, studySpent }: Props) {
               {cap === null ? "This run has no cost cap." : `This run's cap on that sum is ${dollars(cap)}.`}
             </p>
             {cap !== null && studySpent.cost !== null && (
-              <progress aria-label="Spent of the cost cap" className="block w-full" value={studySpent.cost} max={cap} />
+              <progress
+                aria-label="Spent of the cost cap"
+                className="block h-1.5 w-full appearance-none overflow-hidden rounded-full bg-line [&::-moz-progress-bar]:bg-ink [&::-webkit-progress-bar]:bg-line [&::-webkit-progress-value]:bg-ink"
+                value={studySpent.cost}
+                max={cap}
+              />
             )}
           </div>
         </div>

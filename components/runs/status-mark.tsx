@@ -15,7 +15,9 @@ const MARKS = {
 export function StatusMark({ run: { status, stopRequested } }: { run: RunSummary }) {
   const [Icon, colour] = MARKS[status];
   return (
-    <span className={clsx("inline-flex items-center gap-1 text-[13px] font-medium whitespace-nowrap", colour)}>
+    <span
+      className={clsx("inline-flex items-center gap-1 align-middle text-[13px] font-medium whitespace-nowrap", colour)}
+    >
       <Icon className={clsx("size-3.5", status === "running" && "motion-safe:animate-spin")} />
       {status === "running" && stopRequested ? "Stopping" : STATUS[status]}
     </span>

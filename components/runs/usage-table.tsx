@@ -16,7 +16,7 @@ export function UsageTable({ usage }: { usage: RunSummary["usage"] }) {
   const columns = COLUMNS.filter(([key]) => key !== "cachedTokens" || usage.some((used) => used[key] != null));
   return (
     <Scroller label="Tokens and cost by model">
-      <table className="data-table whitespace-nowrap tabular-nums">
+      <table className="data-table">
         <thead>
           <tr>
             <th>Model</th>
