@@ -144,6 +144,15 @@ describe("the method", () => {
     await expect(run(db, hotter, model)).rejects.toThrow(/temperature was 1 and is 2/);
   });
 
+  test("refuses other settings for a stored state that the config no longer lists", async () => {
+    const db = scratchDb();
+    await run(db, { ...prompts, cuts: false }, decider());
+    const m = { server: "llama.cpp", format: "plain", sampling: { temperature: 2 } };
+    const model = decider();
+    await expect(run(db, { agent: { model: "m" }, models: { m } }, model)).rejects.toThrow(/temperature was 1/);
+    expect(model.steps).toEqual([]);
+  });
+
   test("a dry run counts the units and prices them, and stores nothing", async () => {
     const db = scratchDb();
     const m = { server: "llama.cpp", format: "plain", price: { input: 0, output: 10 }, sampling: { maxTokens: 400 } };

@@ -4,7 +4,7 @@ import { findStudy } from "@/db/studies";
 import { type Outcome, resolveOutcome } from "@/server/analysis/resolve-outcome";
 import type { BranchDigest, StateDigest } from "@/server/study/digest";
 import type { Plan } from "./phase";
-import { storedSampler } from "./sampler";
+import { type Sampler, storedSampler } from "./sampler";
 
 /** The states of the run's study; none before its first run. */
 export function storedStates({ db, config }: Plan): StateDigest[] {
@@ -12,12 +12,14 @@ export function storedStates({ db, config }: Plan): StateDigest[] {
 }
 
 /** The states that the config's agent is to sample: those that a model of the same name sampled so far. */
-export function sampledStates(plan: Plan): StateDigest[] {
+export function sampledStates(plan: Plan): (StateDigest & { sampler: Sampler })[] {
   const { study, agent } = plan.config;
   if (!agent) return [];
-  return storedStates(plan).filter(({ id }) => {
-    const sampler = storedSampler(readState(plan.db, { study, state: id }));
-    return sampler && agent.model.includes(sampler.name) && agent.thinking.includes(sampler.thinking ? "on" : "off");
+  return storedStates(plan).flatMap((state) => {
+    const sampler = storedSampler(readState(plan.db, { study, state: state.id }));
+    return sampler && agent.model.includes(sampler.name) && agent.thinking.includes(sampler.thinking ? "on" : "off")
+      ? { ...state, sampler }
+      : [];
   });
 }
 

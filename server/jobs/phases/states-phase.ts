@@ -7,8 +7,9 @@ import { runEpisode } from "@/server/agent/run-episode";
 import { withWorld } from "@/server/environments";
 import { EnvironmentError, type World } from "@/server/environments/environment";
 import type { Phase, Plan } from "@/server/jobs/phase";
-import { type Sampler, samplerChanges, samplersOf, storedSampler } from "@/server/jobs/sampler";
+import { type Sampler, samplerChanges, samplerFor, samplersOf, storedSampler } from "@/server/jobs/sampler";
 import { type Start, startsOf } from "@/server/jobs/starts";
+import { sampledStates } from "@/server/jobs/stored";
 import type { UnitResult, UnitTools } from "@/server/jobs/unit";
 import { isExposed } from "@/server/study/exposure";
 import type { Message } from "@/server/study/message";
@@ -44,15 +45,28 @@ export async function missingStates(plan: Plan, note: (text: string) => void = (
     const changes = before ? samplerChanges(before, sampler) : ["it was imported"];
     if (!isDeepStrictEqual(stored.environment, JSON.parse(JSON.stringify(start.spec))))
       changes.push("its prompt, outcome or environment differs");
-    if (changes.length === 0) return false;
-    throw new UserError(
-      `The state "${id}" was sampled under other settings: ${changes.join("; ")}. Mixing the two would give wrong figures, so use a new study.`,
-    );
+    refuseChanges(id, changes);
+    return false;
   });
 }
 
+function refuseChanges(state: string, changes: string[]): void {
+  if (changes.length === 0) return;
+  throw new UserError(
+    `The state "${state}" was sampled under other settings: ${changes.join("; ")}. Mixing the two would give wrong figures, so use a new study.`,
+  );
+}
+
 export const statesPhase: Phase = {
-  check: async (plan) => void (await missingStates(plan)),
+  async check(plan) {
+    await missingStates(plan);
+    // Later phases add to all of the agent's stored states, also to those that the config no longer lists.
+    for (const { id, sampler } of sampledStates(plan))
+      refuseChanges(
+        id,
+        samplerChanges(sampler, samplerFor(plan.config, sampler.name, sampler.thinking, sampler.maxTurns)),
+      );
+  },
   async run(plan, job) {
     const wanted = await missingStates(plan, (text) => job.note(text));
     const note = (text: string) => job.note(text);
