@@ -80,7 +80,7 @@ export class Job {
       },
     });
 
-    const { records, elsewhere, error, keepsCalls } = await unit.run({
+    const { records, elsewhere, error, note, keepsCalls } = await unit.run({
       models,
       usage,
       signal,
@@ -97,6 +97,7 @@ export class Job {
       saveProgress(writer, run.id, this.progress);
     });
     if (error !== undefined) this.note(error);
+    if (note !== undefined) this.note(note);
     this.setup.onProgress?.(this.progress);
   }
 }

@@ -153,6 +153,14 @@ describe("the method", () => {
     expect(model.steps).toEqual([]);
   });
 
+  test("keeps a branch that the server cannot tokenize, and cuts it at words", async () => {
+    const db = scratchDb();
+    const model = { ...decider(), tokenEnds: () => Promise.reject(new ModelError("Misspelt.")) };
+    const report = await run(db, { ...prompts, cuts: { fractions: [0.5], continuations: 1 } }, model);
+    expect(report).toMatchObject({ status: "done", notes: [{ text: expect.stringContaining("words"), times: 16 }] });
+    expect(recordsOf(db, "cut").map(({ offset, tokens }) => [offset, tokens])).toEqual(Array(8).fill([16, undefined]));
+  });
+
   test("a dry run counts the units and prices them, and stores nothing", async () => {
     const db = scratchDb();
     const m = { server: "llama.cpp", format: "plain", price: { input: 0, output: 10 }, sampling: { maxTokens: 400 } };

@@ -4,6 +4,7 @@ import { replay } from "@/server/agent/replay";
 import { type Episode, runEpisode } from "@/server/agent/run-episode";
 import { isReplayable, withWorld } from "@/server/environments";
 import { EnvironmentError } from "@/server/environments/environment";
+import { ModelError } from "@/server/models/model-error";
 import type { BranchRef, StateRef } from "@/server/study/refs";
 import { UserError } from "@/server/study/user-error";
 import { type Position, prefixAt } from "./cut-positions";
@@ -38,7 +39,15 @@ export function branchUnit(db: Db, ref: BranchRef): Unit {
     key: ["branch", ref.state, ref.branch],
     async run(tools) {
       const { model, stopReason, prompt, ...sample } = await sampleState(db, ref, tools);
-      const ends = sample.reasoning ? await model.tokenEnds?.(sample.reasoning) : undefined;
+      let ends: number[] | undefined;
+      let note: string | undefined;
+      try {
+        if (sample.reasoning) ends = await model.tokenEnds?.(sample.reasoning);
+      } catch (error) {
+        // Every later run would get this reasoning back from the journal, and stop at it again.
+        if (!(error instanceof ModelError)) throw error;
+        note = `A branch could not be tokenized, so it is cut between words, and not at token positions. ${error.message}`;
+      }
       const extra = {
         stopReason,
         seed: tools.seed,
@@ -49,6 +58,7 @@ export function branchUnit(db: Db, ref: BranchRef): Unit {
       return {
         records: [{ type: "branch", state: ref.state, id: ref.branch, ...sample, usage: tools.usage(), extra }],
         error: sample.error,
+        note,
       };
     },
   };

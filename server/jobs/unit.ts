@@ -27,4 +27,6 @@ export type UnitResult = {
   keepsCalls?: boolean;
   /** Why the unit failed. Its records, which say that the result is unknown, are stored all the same. */
   error?: string;
+  /** A warning about a unit that did not fail. */
+  note?: string;
 };
