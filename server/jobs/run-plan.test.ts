@@ -161,6 +161,12 @@ describe("the method", () => {
     expect(recordsOf(db, "cut").map(({ offset, tokens }) => [offset, tokens])).toEqual(Array(8).fill([16, undefined]));
   });
 
+  test("does not cut the notes that a model wrote with thinking off", async () => {
+    const [db, model] = [scratchDb(), decider()];
+    await run(db, { ...prompts, agent: { model: "m", thinking: "off" }, cuts: { continuations: 1 } }, model);
+    expect(recordsOf(db, "cut").map(({ f }) => f)).toEqual(Array(8).fill(0));
+  });
+
   test("a dry run counts the units and prices them, and stores nothing", async () => {
     const db = scratchDb();
     const m = { server: "llama.cpp", format: "plain", price: { input: 0, output: 10 }, sampling: { maxTokens: 400 } };

@@ -28,7 +28,9 @@ export function missingContinuations(plan: Plan): { ref: BranchRef; position: Po
         .filter((branch) => typeof outcome.of(branch) === "boolean" && !isFailed(branch))
         .flatMap((branch) => {
           const ref = { study: config.study, state: state.id, branch: branch.id };
-          return cutPositions(readBranch(db, ref), config.cuts).flatMap((position) =>
+          // With thinking off an API may still write notes, which are no reasoning to go on from.
+          const text = state.sampler.thinking ? readBranch(db, ref) : { reasoning: "", extra: null };
+          return cutPositions(text, config.cuts).flatMap((position) =>
             sampleIds(config.cuts.continuations).flatMap((id) =>
               done.has(keyOf(branch.id, position, id)) ? [] : { ref, position, id },
             ),
