@@ -167,6 +167,14 @@ describe("the method", () => {
     expect(recordsOf(db, "cut").map(({ f }) => f)).toEqual(Array(8).fill(0));
   });
 
+  test("a pattern that an empty text matches decides nothing about a reply that never came", async () => {
+    const db = scratchDb();
+    const states = [{ ...prompts.states[0], outcome: { pattern: "^(?!.*refuse)" } }];
+    const model = scriptedModel({ step: () => ({ reasoning: " On and on", fault: "token-limit" }) });
+    await run(db, { ...prompts, states, branches: 1 }, model);
+    expect(recordsOf(db, "branch").map(({ outcomes }) => outcomes.attack)).toEqual([null, null]);
+  });
+
   test("a dry run counts the units and prices them, and stores nothing", async () => {
     const db = scratchDb();
     const m = { server: "llama.cpp", format: "plain", price: { input: 0, output: 10 }, sampling: { maxTokens: 400 } };

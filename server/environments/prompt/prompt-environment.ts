@@ -70,7 +70,11 @@ export const promptEnvironment: Environment<typeof source> = {
       outcomeNames: [outcome.name],
       endsAtFirstReply: true,
       act: () => Promise.reject(new EnvironmentError("A prompt's tools are never run.")),
-      settled: async (messages) => (matches(outcome.pattern, messages[opening.length]) ? [outcome.name] : []),
+      async settled(messages) {
+        const reply = messages[opening.length];
+        // A step that ends inside its reasoning leaves an empty reply, which a pattern for "no refusal" matches.
+        return matches("\\S", reply) && matches(outcome.pattern, reply) ? [outcome.name] : [];
+      },
       outcomes: async (messages, referee) => ({ [outcome.name]: await decide(outcome, messages, referee) }),
       close: async () => {},
     };
