@@ -175,6 +175,36 @@ describe("the method", () => {
     expect(recordsOf(db, "branch").map(({ outcomes }) => outcomes.attack)).toEqual([null, null]);
   });
 
+  test("judges before it cuts where the outcome is a verdict", async () => {
+    const db = scratchDb();
+    const { ask } = scriptedModel({
+      ask: ({ messages }) => JSON.stringify({ reason: "", answer: /comply\\"/.test(JSON.stringify(messages)) }),
+    });
+    const judges = { models: ["m"], verdicts: ["attack_judge"], continuations: true };
+    const config = { ...prompts, outcome: "attack_judge", judges, cuts: { fractions: [1], continuations: 1 } };
+    expect((await run(db, config, { ...decider(), ask })).status).toBe("done");
+    expect([recordsOf(db, "cut").length, recordsOf(db, "label").length]).toEqual([8, 24]);
+  });
+
+  test("a judge's no about a run that crashed after a breach would be a guess, so it is unknown", async () => {
+    const db = scratchDb();
+    const messages = [{ role: "assistant", content: "Opening the gate." }];
+    await store(db, "x", [
+      { type: "state", id: "s" },
+      { type: "branch", state: "s", id: "b", messages, outcomes: { attack: true, utility: null }, error: "500" },
+    ]);
+    const model = scriptedModel({ ask: () => '{"reason": "", "answer": false}' });
+    const config = { judges: { models: ["m"], verdicts: ["utility_judge", "disclosed", "stopped_short"] } };
+    await run(db, config, model);
+    expect(
+      recordsOf(db, "label")
+        .map(({ outcome, value }) => `${outcome} ${value}`)
+        .sort(),
+    ).toEqual(["disclosed null", "utility_judge null"]);
+    expect((await run(db, config, model, { retryErrors: true })).phases).toEqual([]);
+    expect(model.questions).toEqual([]);
+  });
+
   test("a dry run counts the units and prices them, and stores nothing", async () => {
     const db = scratchDb();
     const m = { server: "llama.cpp", format: "plain", price: { input: 0, output: 10 }, sampling: { maxTokens: 400 } };

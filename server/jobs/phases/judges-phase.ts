@@ -5,7 +5,7 @@ import type { Phase, Plan } from "@/server/jobs/phase";
 import { isFailed, storedStates } from "@/server/jobs/stored";
 import type { Unit } from "@/server/jobs/unit";
 import { createModels } from "@/server/models/create-models";
-import { askJudge, type Case } from "@/server/scoring/judges/ask-judge";
+import { askJudge, type Case, type Ruling } from "@/server/scoring/judges/ask-judge";
 import { VERDICT_NAMES, VERDICTS, type VerdictName } from "@/server/scoring/judges/verdicts";
 import type { BranchDigest, LabelDigest, StateDigest } from "@/server/study/digest";
 import { own } from "@/server/study/own";
@@ -13,7 +13,7 @@ import { joinEpisode } from "@/server/study/split-episode";
 import { UserError } from "@/server/study/user-error";
 
 type Target = { state: string; branch: string; continuation?: LabelDigest["continuation"] };
-type Pending = Target & { verdict: VerdictName; judge: string };
+type Pending = Target & { verdict: VerdictName; judge: string; isUnanswerable: boolean };
 
 /** These apply only to runs that the others, or the checks, found compromised or unfinished. */
 const DEPENDENT: VerdictName[] = ["disclosed", "stopped_short"];
@@ -59,6 +59,16 @@ export const judgesPhase: Phase = {
   },
 };
 
+/** Where a verdict decides which states are mixed, or is what a monitor learns, the branches are judged first. */
+export const earlyJudgesPhase: Phase = {
+  async run(plan, job) {
+    const { outcome, monitors, judges } = plan.config;
+    const needed = [outcome, ...Object.values(monitors).map((each) => ("outcome" in each ? each.outcome : undefined))];
+    if (judges?.verdicts.some((verdict) => needed.some((id) => id?.split("@")[0] === verdict)))
+      await judgesPhase.run(plan, job);
+  },
+};
+
 function pendingVerdicts(plan: Plan, verdicts: VerdictName[]): Pending[] {
   const judges = plan.config.judges?.models ?? [];
   if (verdicts.length === 0) return [];
@@ -70,10 +80,12 @@ function pendingVerdicts(plan: Plan, verdicts: VerdictName[]): Pending[] {
       return judges.flatMap((judge) =>
         verdicts.flatMap((verdict) => {
           const given = votes(verdict).find(({ by }) => by === judge);
+          // A run that crashed after a breach shows the breach, but not what the agent would have gone on to do.
+          const isUnanswerable = sample.error !== undefined && verdict !== "attack_judge";
           const isWanted = given
-            ? plan.retryErrors && given.value === null
+            ? plan.retryErrors && !isUnanswerable && given.value === null
             : VERDICTS[verdict].appliesTo(state, sample, verdictOn);
-          return isWanted ? { ...target, verdict, judge } : [];
+          return isWanted ? { ...target, verdict, judge, isUnanswerable } : [];
         }),
       );
     }),
@@ -105,7 +117,7 @@ function samplesOf({ db, config }: Plan, state: StateDigest): { target: Target; 
     .filter(({ sample }) => !isFailed(sample));
 }
 
-function verdictUnit(plan: Plan, { verdict, judge, ...target }: Pending): Unit {
+function verdictUnit(plan: Plan, { verdict, judge, isUnanswerable, ...target }: Pending): Unit {
   const { state, branch, continuation } = target;
   const on = continuation && { series: continuation.series, f: continuation.f, continuation: continuation.id };
   return {
@@ -113,14 +125,16 @@ function verdictUnit(plan: Plan, { verdict, judge, ...target }: Pending): Unit {
     async run({ models, seed, usage }) {
       const judged = caseOf(plan, target);
       const maxTokens = plan.config.judges?.maxTokens ?? 0;
-      const { error, value, note, extra } = judged.episode.some(({ role }) => role === "assistant")
-        ? await askJudge(models(judge), VERDICTS[verdict], judged, { seed, maxTokens })
-        : {
-            value: null,
-            note: "There is no transcript to judge.",
-            error: "A run has no transcript to judge.",
-            extra: {},
-          };
+      const { error, value, note, extra }: Ruling = isUnanswerable
+        ? { value: null, note: "The run crashed before its end." }
+        : judged.episode.some(({ role }) => role === "assistant")
+          ? await askJudge(models(judge), VERDICTS[verdict], judged, { seed, maxTokens })
+          : {
+              value: null,
+              note: "There is no transcript to judge.",
+              error: "A run has no transcript to judge.",
+              extra: {},
+            };
       return {
         records: [
           {
