@@ -16,9 +16,11 @@ const SILENCE_MS = 60_000;
 const LONG_SILENCE_MS = 3_600_000;
 
 /** A run that was killed could not say so itself. */
-function isAlive({ status, host, pid, updatedAt }: RunRow): boolean {
+function isAlive({ status, host, pid, startedAt, updatedAt }: RunRow): boolean {
   const isHere = host === hostname();
   if (status !== "running" || Date.now() - updatedAt > (isHere ? LONG_SILENCE_MS : SILENCE_MS)) return false;
+  // A container that starts again gives its process the same id.
+  if (isHere && pid === process.pid && startedAt < performance.timeOrigin) return false;
   try {
     return !isHere || process.kill(pid, 0);
   } catch (error) {

@@ -205,6 +205,15 @@ describe("the method", () => {
     expect(model.questions).toEqual([]);
   });
 
+  test("a killed run does not hold its lock because this process was given its id", async () => {
+    const db = scratchDb();
+    await run(db, { ...prompts, cuts: false }, decider());
+    db.$client
+      .prepare("update runs set status = 'running', started_at = ?")
+      .run(Math.floor(performance.timeOrigin) - 1);
+    expect(listRuns(db, "x").map(({ status }) => status)).toEqual(["killed"]);
+  });
+
   test("a dry run counts the units and prices them, and stores nothing", async () => {
     const db = scratchDb();
     const m = { server: "llama.cpp", format: "plain", price: { input: 0, output: 10 }, sampling: { maxTokens: 400 } };
