@@ -60,8 +60,8 @@ function start(
   work: (job: Job) => Promise<string>,
 ): Promise<number> {
   const { state, branch } = request;
-  // Two jobs on one branch would give their samples the same ids.
-  const lock = JSON.stringify(["explore", state, branch]);
+  // Two jobs on one branch would give their samples the same ids, and two under one cap would each spend all of it.
+  const lock = limits.cost !== undefined ? "run" : JSON.stringify(["explore", state, branch]);
   const config = { ...request, sampler, seed, limits };
   return startJob(db, { study, title, lock, config, seed, limits, models }, (job) => {
     job.progress.exploration = { state, branch };

@@ -170,3 +170,12 @@ test("a fork is a state of another study, and the same moment is forked once", a
   await expect(forkRun(db, get, { ...ref, model: "m", into: "x" })).rejects.toThrow("not forks of");
   await expect(forkRun(db, get, { ...ref, model: "m", into: ".." })).rejects.toThrow("cannot name a study");
 });
+
+test("under a cost cap a study has one job at a time, or each would spend all that is left", async () => {
+  const { db, served, ended, get } = await sampled();
+  served.config.limits.cost = 1;
+  const [first, second] = ["1", "2"].map((branch) => sampleFrom(db, get, { ...ref, branch, offset: 0, n: 64 }));
+  const refusal = await second!.then((run) => ended(Promise.resolve(run)), String);
+  await ended(first!);
+  expect(refusal).toMatch(/already running/);
+});
