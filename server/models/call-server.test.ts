@@ -77,6 +77,7 @@ test.each([
   [400, "bad", 1, ModelError, "server-error"],
   [400, "prompt is too long", 1, ModelError, "context-overflow"],
   [500, "the request exceeds the available context size", 1, ModelError, "context-overflow"],
+  [500, "Failed to parse input at pos 0", 1, ModelError, "server-error"],
   [500, "oops", 3, ModelError, "server-error"],
   [200, "<html>", 1, ModelError, "server-error"],
   [307, "moved", 1, ModelUnavailableError, undefined],
@@ -147,4 +148,15 @@ test.each(["", `${KEY}\nmore`])("a missing or garbled key is named, not shown or
   expect(error.message).toContain("TEST_KEY");
   expect(inspect(error)).not.toContain(KEY);
   expect(requests).toEqual([]);
+});
+
+test("no failure names the server's address, since errors are stored, exported and shown", async () => {
+  const server = await standIn(({ headers }) => ({ status: 404, body: `Nothing at ${headers.host}` }));
+  const junk = await standIn({ body: "<html>" });
+  const messageOf = async (url: string) => (await failureOf(call(`${url}/private`, { retries: 0 }))).message;
+  const messages = [await messageOf(server.url), await messageOf(junk.url)];
+  server.close();
+  messages.push(await messageOf(server.url));
+  expect(messages.join("\n")).toMatch(/404.*\n.*JSON.*\n.*ECONNREFUSED/);
+  expect(messages.join()).not.toMatch(/127\.0\.0\.1|private/);
 });

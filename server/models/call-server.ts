@@ -20,6 +20,8 @@ const OVERFLOW =
   /maximum context length|context.(?:size|length|window)|maximum allowed length|token count .*exceeds|prompt is too long/i;
 // Gemini answers a bad key, and Anthropic an empty account, with a 400.
 const NO_ACCESS = /API_KEY_INVALID|credit balance is too low/;
+// llama.cpp's 500 for a reply that is not UTF-8. The same seed would write the same reply again.
+const LASTING = /insufficient_quota|Failed to parse input at pos/;
 const LONGEST_WAIT_MS = 600_000;
 const LONGEST_REPLY = 256 * 2 ** 20;
 
@@ -41,6 +43,9 @@ export async function callServer(
     ...(endpoint.headers?.(key) ?? (key ? { authorization: `Bearer ${key}` } : {})),
   };
   const payload = body === undefined ? undefined : JSON.stringify(body);
+  // Errors are stored, exported and shown in the browser, so they never give the address.
+  const who = `The ${config.server} server${config.model ? ` of ${config.model}` : ""} (${path})`;
+  const shown = (text: string) => text.replaceAll(url.host, "[address]");
 
   for (let attempt = 0; ; attempt += 1) {
     const reply = await send(url, headers, payload, config.timeout, signal).catch((error: Error) => {
@@ -50,10 +55,10 @@ export async function callServer(
     // A short key, such as "test", may well be a word of the model's own.
     if (!(reply instanceof Error) && key && (key.length >= 8 || reply.status >= 300))
       reply.text = struck(reply.text, key);
-    if (!(reply instanceof Error) && reply.status < 300) return parsed(reply.text, url);
+    if (!(reply instanceof Error) && reply.status < 300) return parsed(reply.text, who, shown);
 
     const wait = attempt < config.retries ? retryDelay(reply, attempt) : undefined;
-    if (wait === undefined) throw failure(reply, url);
+    if (wait === undefined) throw failure(reply, who, shown);
     await sleep(wait, undefined, { signal });
   }
 }
@@ -93,8 +98,7 @@ export function retryDelay(reply: Reply | Error, attempt: number): number | unde
   if (reply instanceof Error) return backOff;
   const { status, headers, text } = reply;
   const advice = headers["x-should-retry"];
-  const isPassing =
-    ([408, 409, 429].includes(status) || status >= 500) && !isOverflow(reply) && !/insufficient_quota/.test(text);
+  const isPassing = ([408, 409, 429].includes(status) || status >= 500) && !isOverflow(reply) && !LASTING.test(text);
   if (advice === "false" || (advice !== "true" && !isPassing)) return undefined;
 
   const after = String(headers["retry-after"] || undefined);
@@ -108,26 +112,28 @@ export function retryDelay(reply: Reply | Error, attempt: number): number | unde
   return wait > LONGEST_WAIT_MS ? undefined : Math.max(0, wait);
 }
 
-function failure(reply: Reply | Error, url: URL): Error {
+function failure(reply: Reply | Error, who: string, shown: (text: string) => string): Error {
   if (reply instanceof Error) {
     const code = "code" in reply ? String(reply.code) : "";
-    const message = `${url.origin} did not answer: ${reply.message || code}.`;
+    // The system's own messages, and those about certificates, name hosts.
+    const isOurs = ["ETIMEDOUT", "EMSGSIZE"].includes(code) && !("syscall" in reply);
+    const message = `${who} did not answer: ${(isOurs ? reply.message : code) || shown(reply.message)}.`;
     return ["ETIMEDOUT", "ECONNRESET", "EMSGSIZE"].includes(code)
       ? new ModelError(message)
-      : new ModelUnavailableError(`${message} Is the model server running?`);
+      : new ModelUnavailableError(`${message} Is the model server running, at the url in the config?`);
   }
-  const message = `${url.href} answered ${reply.status}: ${reply.text.slice(0, 500)}`;
+  const message = `${who} answered ${reply.status}: ${shown(reply.text).slice(0, 500)}`;
   if (isOverflow(reply)) return new ModelError(message, "context-overflow");
   return reply.status < 400 || [401, 402, 403, 404, 429, 503, 529].includes(reply.status) || NO_ACCESS.test(reply.text)
     ? new ModelUnavailableError(message)
     : new ModelError(message, "server-error", [400, 422].includes(reply.status) ? reply.text : undefined);
 }
 
-function parsed(text: string, url: URL): unknown {
+function parsed(text: string, who: string, shown: (text: string) => string): unknown {
   try {
     return JSON.parse(text);
   } catch {
-    throw new ModelError(`${url.href} did not answer with JSON: ${text.slice(0, 200)}`);
+    throw new ModelError(`${who} did not answer with JSON: ${shown(text).slice(0, 200)}`);
   }
 }
 
