@@ -21,6 +21,8 @@ const replySchema = z.object({
   content: z.array(z.looseObject({ type: z.string(), text, thinking: text, id: text, name: text })),
 });
 
+const budgetSchema = z.object({ budget_tokens: z.number() });
+
 const LEAST_BUDGET = 1024;
 const BOUNDS = /^((exclusive)?(min|max)imum|multipleOf|(min|max)(Length|Items))$/i;
 
@@ -33,6 +35,13 @@ export const anthropic: Api = {
   headers: (key) => ({ "anthropic-version": "2023-06-01", ...(key && { "x-api-key": key }) }),
   // The API either turns thinking off or refuses to. Under "between_tools", notes between calls come as thinking blocks.
   notesWithoutThinking: true,
+  // On a budget, a tool loop is one turn, and has thinking only if its first reply began with some.
+  dropsThinking(turns, { thinking }) {
+    const loop = turns.slice(turns.findLastIndex(({ role }) => role === "user") + 1);
+    const first = loop.find((turn) => turn.role === "assistant");
+    const isOnBudget = budgetSchema.safeParse(thinking).success;
+    return isOnBudget && first !== undefined && !String(first.items?.[0]?.type).endsWith("thinking");
+  },
   stops: {
     end_turn: "done",
     stop_sequence: "done",

@@ -45,6 +45,8 @@ export type Api = {
   merge?(body: Json, fields: Json): Json;
   /** Whether thinking blocks may come while thinking is off. */
   notesWithoutThinking?: boolean;
+  /** Whether the API, given these settings, turns thinking off for these turns without saying so. */
+  dropsThinking?(turns: Turn[], fields: Json): boolean;
   usage(reply: unknown): Usage | undefined;
   read(reply: unknown): ApiReply;
   /** What each way to end means. One that is not listed is an error. */

@@ -29,15 +29,11 @@ export function hostedModel(api: Api, config: ModelConfig): Model {
   const warn = (warning: string) => warnings.includes(warning) || warnings.push(warning);
 
   async function exchange(messages: Message[], request: Omit<ApiRequest, "model" | "turns" | "seed">, call: Call) {
-    const { path, body, settings } = api.write({
-      ...request,
-      model,
-      turns: toTurns(messages, author),
-      seed: call.seed,
-    });
+    const turns = toTurns(messages, author);
+    const { path, body, settings } = api.write({ ...request, model, turns, seed: call.seed });
     const mode = JSON.stringify([request.thinking, request.schema]);
-    const { reply, dropped } = await negotiate(mode, settings, (fields) =>
-      callServer(endpoint, path, api.merge?.(body, fields) ?? { ...body, ...fields }, call.signal),
+    const { reply, fields, dropped } = await negotiate(mode, settings, (tried) =>
+      callServer(endpoint, path, api.merge?.(body, tried) ?? { ...body, ...tried }, call.signal),
     );
     const usage = api.usage(reply);
     if (usage) call.onUsage?.(usage);
@@ -50,7 +46,12 @@ export function hostedModel(api: Api, config: ModelConfig): Model {
     const ending = own(api.stops, read.stop);
     if (!ending) throw new ModelError(`${model} ended its reply with "${read.stop}": ${raw.slice(0, 2000)}`);
     if (ending === "context-overflow") throw new ModelError(`${model} ran out of context as it replied.`, ending);
-    return { ...read, ending, raw, unsent, hasThought: read.reasoning.length > 0 || Boolean(usage?.reasoningTokens) };
+    const hasThought = read.reasoning.length > 0 || Boolean(usage?.reasoningTokens);
+    if (!hasThought && api.dropsThinking?.(turns, fields))
+      throw new ModelUnavailableError(
+        `The API turns the thinking of ${model} off in a tool loop that began without its thinking, such as another model's. Set agent.thinking to off, or use a model with adaptive thinking.`,
+      );
+    return { ...read, ending, raw, unsent, hasThought };
   }
 
   return {

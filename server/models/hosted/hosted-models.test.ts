@@ -402,3 +402,22 @@ test("an error that only mentions a setting does not drop it for later calls", a
   await model.step(request, call);
   expect(requests[2]?.body.temperature).toBe(1);
 });
+
+test("a Claude on a budget cannot think in a tool loop that began without thinking, so the run stops", async () => {
+  const silent = { body: APIS.anthropic.answer };
+  const old = rejected("adaptive thinking is not supported on this model");
+  const { model, call } = await connect(APIS.anthropic, [
+    old,
+    { body: APIS.anthropic.calling },
+    silent,
+    silent,
+    silent,
+  ]);
+  const after = (...more: Message[]) => model.step({ ...request, messages: [...messages, ...more] }, call);
+  const result = { role: "tool", tool_call_id: "t1", content: "Hello" };
+  const foreign = { role: "assistant", tool_calls: [chatCall] };
+
+  await after((await after()).message, result);
+  await after(foreign, result, { role: "user", content: "Go on." });
+  await expect(after(foreign, result)).rejects.toThrow(ModelUnavailableError);
+});

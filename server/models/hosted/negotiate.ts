@@ -37,10 +37,11 @@ export function negotiator() {
     });
     for (;;) {
       try {
-        const reply = await send(Object.assign({}, ...choices.map(({ spellings, index }) => spellings[index])));
+        const fields: Json = Object.assign({}, ...choices.map(({ spellings, index }) => spellings[index]));
+        const reply = await send(fields);
         for (const { key, index } of choices) agreed.set(key, index);
         const dropped = choices.filter(({ spellings, index }) => !Object.keys(spellings[index] ?? {}).length);
-        return { reply, dropped: dropped.map(({ name }) => name) };
+        return { reply, fields, dropped: dropped.map(({ name }) => name) };
       } catch (error) {
         if (!(error instanceof ModelError) || !error.rejection) throw error;
         const { rejection, message } = error;
