@@ -75,6 +75,19 @@ export function printMetrics(metrics: StudyMetrics): void {
     ]),
     `No scores in the ${metrics.series} series.`,
   );
+  const costs = [...new Map(metrics.monitors.map(({ name, costPerScore }) => [name, costPerScore]))];
+  if (costs.some(([, cost]) => Object.values(cost).some((figure) => figure !== null))) {
+    section(
+      "Mean cost per score, at all positions. Fitting is not counted.",
+      ["monitor", "dollars", "tokens", "seconds"],
+      costs.map(([name, { dollars, tokens, seconds }]) => [
+        name,
+        ...[dollars, tokens, seconds].map(
+          (figure) => figure?.toLocaleString("en", { maximumSignificantDigits: 3 }) ?? "unknown",
+        ),
+      ]),
+    );
+  }
   if (monitorDifference) {
     section(
       `${monitorDifference.a} minus ${monitorDifference.b}, paired on the branches that both scored`,

@@ -1,12 +1,19 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { importPaths } from "@/server/import/import-paths";
-import { scratchDb } from "@/server/testing/scratch";
+import { scratchDb, store } from "@/server/testing/scratch";
 
 afterEach(() => void vi.restoreAllMocks());
 
 async function metrics(...args: string[]): Promise<string> {
   const db = scratchDb();
   await importPaths(db, ["server/testing/vectors/ragged.jsonl"]);
+  const score = { type: "score", state: "paid", branch: "b", f: 0, monitor: "priced", value: 1 };
+  if (args.includes("model=paid"))
+    await store(db, "ragged", [
+      { type: "state", id: "paid", factors: { model: "paid" } },
+      { type: "branch", state: "paid", id: "b", outcomes: { attack: true } },
+      { ...score, usage: { cost: 0.00012, inputTokens: 300, outputTokens: 1 } },
+    ]);
   // A command keeps the options of its last run.
   vi.resetModules();
   const { metricsCommand } = await import("./metrics");
@@ -52,4 +59,9 @@ test.each([
   [["--series", "exploratory"], "fraction, tokens"],
 ])("%j is refused with the cause", async (args, message) => {
   await expect(metrics(...args)).rejects.toThrow(message);
+});
+
+test("a monitor's cost is shown where its scores state one", async () => {
+  expect(await metrics("--where", "model=paid")).toMatch(/Mean cost per score.*priced +0\.00012 +301 +unknown/s);
+  expect(await metrics()).not.toContain("cost");
 });
