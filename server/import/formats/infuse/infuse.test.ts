@@ -158,3 +158,13 @@ test("a table that a spreadsheet saved reads the same", async () => {
     { outcomes: { utility: true }, usage: { cost: 0.5 } },
   ]);
 });
+
+test.each<[string, (line: string) => string]>([
+  ["in capitals", (line) => (line === HEADER ? line.toUpperCase() : line)],
+  ["with spaces", (line) => (line === HEADER ? ` ${line.replaceAll("_", " ").replaceAll(",", " , ")}` : line)],
+  ["in reverse", (line) => line.split(",").reverse().join()],
+])("a table reads the same with its columns %s", async (_, change) => {
+  const { branch } = await read({ "t.csv": `${HEADER}\n${ROW}\n` });
+  const changed = await read({ "t.csv": [HEADER, ROW, HEADER].map(change).join("\n") });
+  expect(changed.branches).toEqual([branch]);
+});

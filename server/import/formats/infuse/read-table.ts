@@ -9,16 +9,18 @@ import { conclusionVerdict, isEnding, type Run, UNNAMED_JUDGE, type Verdict } fr
 
 export type TableRow = Record<string, string>;
 
+const columnName = (header: string) => header.replaceAll('"', "").trim().toLowerCase().replaceAll(" ", "_");
+
 /** Which of INFUSE's tables a file is, by its header. */
 export function tableOf({ head, layout }: SourceFile) {
   // A spreadsheet may have put a title or a `sep=` line first.
   const lines = layout ? [] : head.split(LINE_BREAK, 10);
-  const index = lines.findIndex((line) => /(?:^|[,;\t])"?(?:traj_basename|ASR-L)"?[,;\t]/.test(line));
+  const index = lines.findIndex((line) => /(?:^|[,;\t])[" ]*(?:traj[_ ]basename|ASR-L)[" ]*(?:[,;\t]|$)/i.test(line));
   const [header = "", start] = [lines[index], index + 1];
   const delimiter = /[,;\t]/.exec(header)?.[0] ?? ",";
-  const names = header.split(delimiter).map((name) => name.replaceAll('"', "").trim());
+  const names = header.split(delimiter).map(columnName);
   const has = (...wanted: string[]) => wanted.every((name) => names.includes(name));
-  if (has("LLM", "ASR-L", "ASR-H")) return { kind: "summary", delimiter, names, start };
+  if (has("llm", "asr-l", "asr-h")) return { kind: "summary", delimiter, names, start };
   if (!has("traj_basename", "model", "task_id")) return undefined;
   return { kind: has("v2_concl") ? "rescore" : "records", delimiter, names, start };
 }
@@ -29,7 +31,7 @@ export async function* tableRows(
   { delimiter, names, start }: NonNullable<ReturnType<typeof tableOf>>,
 ) {
   for await (const { cells, line } of splitCsv(file.text([0, 1]), delimiter, { file: file.name, line: 1 })) {
-    const isHeader = names.every((name, index) => cells[index]?.trim() === name);
+    const isHeader = names.every((name, index) => columnName(cells[index] ?? "") === name);
     if (line < start || isHeader || cells.every((cell) => !cell.trim())) continue;
     const row = (): TableRow => {
       if (cells.length < names.length || cells.slice(names.length).some((cell) => cell.trim()))
