@@ -16,6 +16,7 @@ export function sqliteCode(error: unknown): string {
 
 /** Turns a failure of the database's surroundings into a message that says what to do; returns others as they are. */
 export function explainFailure(error: unknown, path: string): unknown {
+  if (error instanceof UserError) return error;
   const code = sqliteCode(error);
   const explanation = EXPLANATIONS.find(([prefix]) => code.startsWith(prefix))?.[1];
   if (explanation) return new UserError(`${path}: ${explanation}`, { cause: error });
