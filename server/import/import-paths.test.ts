@@ -104,6 +104,15 @@ describe("folders", () => {
   });
 });
 
+test.each([
+  ["Markdown fence", `\`\`\`json\n${JSON.stringify(state, null, 2)}\n\`\`\`\n`],
+  ["Markdown fence", `Here is the log:\n\n\`\`\`\n${text}\`\`\`\n`],
+  ["comment or title", `# from the lab\r\n# second run\r\n\r\n${JSON.stringify([state], null, 2)}`],
+  ["comment or title", `/*\n * from the lab\n */\n{ "type": "state" }`],
+])("JSON behind a %s is explained", async (wrapper, content) => {
+  await expect(importFiles({ a: content })).rejects.toThrow(`Remove the ${wrapper}`);
+});
+
 test("the study is named by the option, else its record, else the file", async () => {
   const { db } = await importFiles({ "a.jsonl": text, "pilot.jsonl.gz": gzipSync(jsonLines([state])) });
   await importFiles({ "a.jsonl": text }, { db, study: "mine" });

@@ -7,6 +7,7 @@ import { type ArchiveKind, archiveMembers, type Member } from "./archive-members
 import { decompressed, gunzip, unzstd } from "./decompress";
 import { decode, decodeHead, type Encoding, narrowEncoding, wideEncoding } from "./encoding";
 import type { Entry } from "./entry";
+import { explainWrapper } from "./explain-wrapper";
 import { parseJson } from "./parse-json";
 import { type JsonLayout, jsonLayout, splitJson } from "./split-json";
 import type { Spool } from "./spool";
@@ -141,8 +142,8 @@ export class SourceFile {
   /** Why no importer could have read the file, where that is plain. */
   async fault(): Promise<string | undefined> {
     if (!this.start.length) return "the file is empty";
-    if (!this.layout && /^.+[\r\n]+\[?\{"/.test(this.head))
-      return "line 1 is not JSON. Remove the comment or title before the data";
+    const wrapper = this.layout ? undefined : explainWrapper(this.head);
+    if (wrapper) return wrapper;
     const { values, fault } = await this.takeSample();
     if (values.length || !fault) return undefined;
     return `${fault.problem.line ? `line ${fault.problem.line}: ` : ""}${fault.problem.message}`;
