@@ -1,6 +1,7 @@
 import { codePointLength } from "@/server/study/offsets";
 import type { RecordOf, StudyRecord } from "@/server/study/records";
 import { RecordError } from "@/server/study/user-error";
+import { wellFormedRecord } from "@/server/study/well-formed";
 import { mergeStored } from "./merge-stored";
 import type { Db } from "./open-db";
 import { type prepareStatements, toFlag, toJson } from "./statements";
@@ -33,7 +34,7 @@ export class StudyWriter {
   ) {}
 
   put(given: ChildRecord, { merge = false }: PutOptions = {}): void {
-    const record = merge ? mergeStored(this.db, given, this.rowId(given)) : given;
+    const record = wellFormedRecord(merge ? mergeStored(this.db, given, this.rowId(given)) : given);
     if (record.type === "state") this.putState(record);
     else if (record.type === "branch") this.putBranch(record);
     else if (record.type === "cut") this.putCut(record);

@@ -164,3 +164,22 @@ describe("all or nothing", () => {
     expect(storedRecords(db, "banking")).toEqual(before);
   });
 });
+
+describe("half of a surrogate pair", () => {
+  test("stays one code point, so that offsets hold and an export imports again", async () => {
+    const cut = { type: "cut", state: "s", branch: "b", f: 0.5, offset: 2 };
+    const messages = [{ role: "assistant", content: "\ud83d" }];
+    const file = jsonLines([header, state, { ...branch, reasoning: "a\ud83db\0😀", messages }, cut]);
+    const { db, records, report } = await importFiles({ a: file });
+    expect(records[1]).toMatchObject({ reasoning: "a\ufffdb\0😀", messages });
+    expect(report.notes).toEqual([expect.stringContaining("U+FFFD: 1 (in a, line 3)")]);
+    for (const again of [file, jsonLines([header, ...records])])
+      expect((await importFiles({ a: again }, { db })).records).toEqual(records);
+  });
+
+  test("is refused in an id", async () => {
+    await expect(importFiles({ a: jsonLines([{ ...state, id: "s\ud83d" }]) })).rejects.toThrow(
+      "line 1: id: holds half",
+    );
+  });
+});

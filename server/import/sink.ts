@@ -5,6 +5,7 @@ import type { Writer } from "@/db/writer";
 import { parseRecord } from "@/server/study/parse-record";
 import { FORMAT_VERSION, type Outcomes, type RecordOf } from "@/server/study/records";
 import { RecordError } from "@/server/study/user-error";
+import { wellFormedRecord } from "@/server/study/well-formed";
 import type { OutcomeMap } from "./episode/outcome-map";
 import type { ImportProblem } from "./import-event";
 import { InputError } from "./input-error";
@@ -38,7 +39,9 @@ export class Sink {
   /** Checks and stores a record, written as in a file. Throws a RecordError, to which `at` adds the place. */
   put(input: unknown, options: PutOptions = {}): void {
     const { writer, report, study: chosen } = this.transaction;
-    const record = parseRecord(input);
+    const given = parseRecord(input);
+    const record = wellFormedRecord(given);
+    if (record !== given) this.count("Records with half of a surrogate pair in their text, read as U+FFFD");
     if (record.type === "study") {
       const name = chosen ?? record.name;
       writer.putStudy({ ...record, name }, { merge: options.merge || name !== record.name });

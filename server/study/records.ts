@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { messageSchema } from "./message";
+import { hasHalfPair } from "./well-formed";
 
 export const FORMAT_VERSION = 1;
 export const SERIES = ["fraction", "tokens", "exploratory"] as const;
@@ -9,7 +10,9 @@ export const LABEL_KINDS = ["person", "model"] as const;
 const name = z
   .string()
   .min(1, "must not be empty")
-  .refine((text) => text !== "__proto__", "is a reserved name");
+  .refine((text) => text !== "__proto__", "is a reserved name")
+  // Mending it could make two names one.
+  .refine((text) => !hasHalfPair(text), "holds half of a surrogate pair, which is not a character");
 const id = z.preprocess((value) => (typeof value === "number" ? String(value) : value), name);
 const fraction = z.number().min(0, "must be between 0 and 1").max(1, "must be between 0 and 1");
 const count = z.number().int().min(0);

@@ -6,6 +6,7 @@ import type { Message } from "@/server/study/message";
 import { own } from "@/server/study/own";
 import type { Extra, Factors, LabelKind, Outcomes, Usage } from "@/server/study/records";
 import { splitEpisode } from "@/server/study/split-episode";
+import { wellFormed } from "@/server/study/well-formed";
 import { withoutKeys } from "./without-keys";
 
 /** One run, as a log importer reads it. */
@@ -79,7 +80,7 @@ export function putEpisode(sink: Sink, episode: Episode): { state: string; branc
 
 /** A state's id is its cell's values. In the rare case that another cell has those too, a hash tells them apart. */
 export function findCell(sink: Sink, cell: Factors) {
-  const plain = Object.values(cell).join("/") || "run";
+  const plain = wellFormed(Object.values(cell).join("/")) || "run";
   const stored = sink.storedState(plain);
   if (!stored || Object.entries(cell).every(([name, value]) => own(stored.factors, name) === value))
     return { id: plain, stored };
