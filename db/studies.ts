@@ -1,7 +1,7 @@
 import { asc, eq } from "drizzle-orm";
 import { NotFoundError } from "@/server/study/user-error";
 import type { Db } from "./open-db";
-import { studies } from "./schema";
+import { states, studies } from "./schema";
 
 export type StudyRow = typeof studies.$inferSelect;
 
@@ -20,4 +20,15 @@ export function requireStudy(db: Db, name: string): StudyRow {
   const names = studyNames(db);
   const hint = names.length ? `The studies are: ${names.join(", ")}.` : "This database has no studies yet.";
   throw new NotFoundError(`There is no study "${name}". ${hint}`);
+}
+
+/** The factors of each state; none if there is no such study. */
+export function stateFactors(db: Db, name: string) {
+  return db
+    .select({ factors: states.factors })
+    .from(states)
+    .innerJoin(studies, eq(studies.id, states.studyId))
+    .where(eq(studies.name, name))
+    .all()
+    .map(({ factors }) => factors);
 }

@@ -1,5 +1,5 @@
 import { findBranchRow, findStateRow } from "@/db/read-state";
-import { findStudy } from "@/db/studies";
+import { findStudy, stateFactors } from "@/db/studies";
 import type { PutOptions } from "@/db/study-writer";
 import type { Writer } from "@/db/writer";
 import { parseRecord } from "@/server/study/parse-record";
@@ -69,6 +69,11 @@ export class Sink {
   /** The state as stored so far, by this import or an earlier one. */
   storedState(id: string) {
     return findStateRow(this.transaction.writer.db, { study: this.study, state: id });
+  }
+
+  /** The factors of every state stored so far. */
+  storedFactors() {
+    return stateFactors(this.transaction.writer.db, this.study);
   }
 
   storedBranch(state: string, branch: string) {

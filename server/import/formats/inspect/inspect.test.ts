@@ -177,3 +177,9 @@ test("pooled inputs can be put back exactly", () => {
     }),
   );
 });
+
+test("a study is marked as simulated if all its runs are the mock model's", async () => {
+  const mock = { "d/a.json": log([sample("a", "C")], { model: "mockllm/model" }) };
+  expect((await importFiles(mock)).header.simulated).toBe(true);
+  expect((await importFiles({ ...mock, "d/b.json": log([sample("a", "C")]) })).header.simulated).toBeUndefined();
+});
