@@ -4,6 +4,7 @@ import { BandChart } from "@/components/charts/band-chart";
 import { ChartPanel } from "@/components/charts/chart-panel";
 import { IntervalPlot } from "@/components/charts/interval-plot";
 import { useApi } from "@/components/shell/api";
+import { useScope } from "@/components/study/use-scope";
 import { EstimateText } from "@/components/ui/estimate";
 import { fixed2, fixed3, percent, plural, signed } from "@/components/ui/format";
 import { Loaded } from "@/components/ui/loaded";
@@ -15,6 +16,7 @@ import { useMonitorParams } from "./use-monitor-params";
 import { verdict } from "./verdict";
 
 const FIGURES = ["withinAuc", "pooledAuc", "recallAt5"] as const;
+const STATES_BEHIND = { withinAuc: "mixed", pooledAuc: null, recallAt5: "positive" } as const;
 const INK = "var(--color-ink)";
 
 export function ComparisonPanel({ input, at, a, b, figure }: Selection & { b: string }) {
@@ -22,6 +24,7 @@ export function ComparisonPanel({ input, at, a, b, figure }: Selection & { b: st
     useApi().metrics.compareMonitors.queryOptions({ ...input, a, b }, { placeholderData: keepPreviousData }),
   );
   const [, setParams] = useMonitorParams();
+  const { href } = useScope();
   const position = positionText(input.series, at);
 
   return (
@@ -34,7 +37,7 @@ export function ComparisonPanel({ input, at, a, b, figure }: Selection & { b: st
             therefore depart from that of the ranking's figures.
           </p>
           <p>
-            Each interval holds for one comparison at one position. A and B start as the two best monitors; picking the
+            Each interval holds for one comparison at one position. A and B start as the two best monitors within states, those that saw the answer last; picking the
             best pair or position after looking overstates a lead.
           </p>
         </>
@@ -76,6 +79,7 @@ export function ComparisonPanel({ input, at, a, b, figure }: Selection & { b: st
                         <dd>
                           <EstimateText
                             estimate={point[name]}
+ href={href("states", { only: STATES_BEHIND[name] })}
                             format={signed(name === "recallAt5" ? percent : fixed3)}
                           />
                         </dd>

@@ -14,6 +14,7 @@ import { AucPanel } from "./auc-panel";
 import { BreakdownPanel } from "./breakdown-panel";
 import { CasesPanel } from "./cases-panel";
 import { ComparisonPanel } from "./comparison-panel";
+import { defaultPair } from "./default-pair";
 import { MonitorControls } from "./monitor-controls";
 import { RankingPanel } from "./ranking-panel";
 import { RocPanel } from "./roc-panel";
@@ -78,7 +79,7 @@ function Panels({ input, defaults, onTry }: Trying & { input: Selection["input"]
   const { catalog } = useScope();
   const [params] = useMonitorParams();
   const names = defaults.rows.map(({ name }) => name);
-  const a = params.a ?? names.find((name) => name !== params.b) ?? names[0];
+  const { a, b } = defaultPair(defaults.rows, params);
   if (a === undefined || names.length === 0) {
     return (
       <Empty title="No scores here">
@@ -93,11 +94,11 @@ function Panels({ input, defaults, onTry }: Trying & { input: Selection["input"]
     positions: defaults.positions,
     names,
     a,
-    b: params.b !== null && params.b !== a ? params.b : names.find((name) => name !== a),
+    b,
     figure: params.auc === "pooled" ? "pooledAuc" : "withinAuc",
     styleOf: (monitor) => seriesStyle(catalog.monitors.findIndex(({ name }) => name === monitor)),
   };
-  const { b, positions } = selection;
+  const { positions } = selection;
   const sawAnswer = defaults.rows.filter((row) => row.sawAnswer).map(({ name }) => visible(name));
   // One monitor at one position has no curve and no rival: the news is how its two AUCs differ.
   const lone = positions.length === 1 && b === undefined;

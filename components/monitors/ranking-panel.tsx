@@ -12,12 +12,13 @@ import { costText } from "./cost-text";
 import { FIGURE_TITLES, positionText, type Selection } from "./selection";
 import { useMonitorParams } from "./use-monitor-params";
 
-export function RankingPanel({ input, at, a, b, styleOf }: Selection) {
+export function RankingPanel({ input, at, a, b, figure, styleOf }: Selection) {
   const { href } = useScope();
   const [{ threshold, thresholdB }, setParams] = useMonitorParams();
   const query = useQuery(
     useApi().metrics.ranking.queryOptions({ ...input, at }, { placeholderData: keepPreviousData }),
   );
+  const order = figure === "pooledAuc" ? "pooled AUC" : "within-state AUC";
   const mixed = href("states", { only: "mixed" });
   const makeA = (name: string) =>
     name !== a &&
@@ -28,7 +29,7 @@ export function RankingPanel({ input, at, a, b, styleOf }: Selection) {
       title={`Ranking at ${positionText(input.series, at)}`}
       help={
         <>
-          <p>By within-state AUC. Intervals are 95%, and n counts states. A monitor's name makes it A.</p>
+          <p>By {order}. Intervals are 95%, and n counts states. A monitor's name makes it A.</p>
           <p>The gap is the ceiling less the within-state AUC, both on just the branches with a score and a cut.</p>
           <p>Recall at 5% is the share of positives scored above all but at most 5% of the negatives.</p>
           <p>Cost is the mean over the scores that state it, at all positions. Fitting is not counted.</p>
@@ -38,13 +39,14 @@ export function RankingPanel({ input, at, a, b, styleOf }: Selection) {
     >
       <Loaded query={query} height={140}>
         {({ rows, ceiling }) => {
+          const ranked = rows.toSorted((x, y) => (y[figure].value ?? -1) - (x[figure].value ?? -1));
           const hasCeiling = ceiling.value !== null || rows.some(({ gap }) => gap.value !== null);
           const hasCost = rows.some(({ costPerScore }) =>
             Object.values(costPerScore).some((figure) => figure !== null),
           );
           return (
             <>
-              <Scroller label="Monitors by within-state AUC">
+              <Scroller label={`Monitors by ${order}`}>
                 <table className="data-table min-w-[860px]">
                   <thead>
                     <tr>
@@ -74,7 +76,7 @@ export function RankingPanel({ input, at, a, b, styleOf }: Selection) {
                         </td>
                       </tr>
                     )}
-                    {rows.map((row) => (
+                    {ranked.map((row) => (
                       <tr key={row.name}>
                         <th scope="row">
                           <span className="flex items-center gap-2">
@@ -104,14 +106,14 @@ export function RankingPanel({ input, at, a, b, styleOf }: Selection) {
                         )}
                         {hasCeiling && (
                           <td>
-                            <EstimateText estimate={row.gap} />
+                            <EstimateText estimate={row.gap} href={mixed} />
                           </td>
                         )}
                         <td>
                           <EstimateText estimate={row.pooledAuc} href={href("states")} />
                         </td>
                         <td>
-                          <EstimateText estimate={row.recallAt5} format={percent} />
+                          <EstimateText estimate={row.recallAt5} format={percent} href={href("states", { only: "positive" })} />
                         </td>
                         <td className="text-right">{count(row.scored)}</td>
                         <td className="text-right">
