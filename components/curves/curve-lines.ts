@@ -3,7 +3,7 @@ import type { ChartRow } from "@/components/charts/chart-panel";
 import type { CurvePoint, curves } from "@/server/analysis/metrics/curves";
 import type { curvesSchema } from "@/server/analysis/metrics/inputs";
 import { FIGURE_KEYS } from "./figures";
-import { groupKey } from "./use-curve-params";
+import { groupKey } from "./group-key";
 
 export type CurvesInput = z.infer<typeof curvesSchema>;
 export type CurvesResult = Pick<ReturnType<typeof curves>, "curve" | "groups" | "by" | "defaultFigure">;

@@ -25,6 +25,3 @@ const curveParams = {
 export function useCurveParams() {
   return useQueryStates(curveParams);
 }
-
-/** A group's value in a URL. The states without the factor have a null value. */
-export const groupKey = (value: string | null) => value ?? "(none)";
