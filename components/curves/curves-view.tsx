@@ -55,7 +55,7 @@ export function CurvesView() {
       <Loaded query={query} height={480}>
         {(result) =>
           result.curve.length ? (
-            <Curves result={result} input={input} figure={figure} />
+            <Curves result={result} input={input} figure={figure} isStale={query.isPlaceholderData} />
           ) : (
             <Empty title="None of these states has cuts">Remove a filter, or choose another outcome or series.</Empty>
           )
@@ -65,7 +65,10 @@ export function CurvesView() {
   );
 }
 
-function Curves({ result, input, figure }: { result: CurvesResult; input: CurvesInput; figure: FigureKey }) {
+/** While `isStale`, the result's groups belong to an earlier input, and nothing may be asked about them. */
+type Props = { result: CurvesResult; input: CurvesInput; figure: FigureKey; isStale: boolean };
+
+function Curves({ result, input, figure, isStale }: Props) {
   const [params, setParams] = useCurveParams();
   const lines = linesOf(result);
   const positions = result.curve.map((point) => point.at);
@@ -138,9 +141,9 @@ function Curves({ result, input, figure }: { result: CurvesResult; input: Curves
             </div>
           )}
         </ChartPanel>
-        {chosen && <PointStates input={input} lines={lines} line={chosen} at={at} figure={figure} />}
+        {chosen && <PointStates input={input} lines={lines} line={chosen} at={at} figure={figure} isStale={isStale} />}
       </div>
-      {lines.length > 1 && <Difference input={input} lines={lines} figure={figure} at={at} />}
+      {lines.length > 1 && <Difference input={input} lines={lines} figure={figure} at={at} isStale={isStale} />}
       <CurveTable lines={lines} figure={figure} at={at} isTokens={input.series === "tokens"} />
     </div>
   );

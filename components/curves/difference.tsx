@@ -10,9 +10,9 @@ import { axisTitle, type CurveLine, type CurvesInput, estimateRows } from "./cur
 import { FIGURES, type FigureKey } from "./figures";
 import { useCurveParams } from "./use-curve-params";
 
-type Props = { input: CurvesInput; lines: CurveLine[]; figure: FigureKey; at: number };
+type Props = { input: CurvesInput; lines: CurveLine[]; figure: FigureKey; at: number; isStale: boolean };
 
-export function Difference({ input, lines, figure, at }: Props) {
+export function Difference({ input, lines, figure, at, isStale }: Props) {
   const api = useApi();
   const [params, setParams] = useCurveParams();
   const a = lines.find(({ key }) => key === params.a) ?? lines[0];
@@ -20,14 +20,15 @@ export function Difference({ input, lines, figure, at }: Props) {
   const query = useQuery(
     api.metrics.curves.queryOptions(
       { ...input, compare: [a?.value ?? null, b?.value ?? null] },
-      { placeholderData: keepPreviousData },
+      { enabled: !isStale, placeholderData: keepPreviousData },
     ),
   );
   if (!a || !b) return null;
 
   const label = `${a.label} minus ${b.label}`;
   const choices = lines.map(({ key, label }) => ({ value: key, label }));
-  const difference = query.data?.difference;
+  // The caption and the export are not dimmed, so they never take the previous pair's figures.
+  const difference = query.isPlaceholderData ? undefined : query.data?.difference;
   const here = difference?.curve.find((point) => point.at === at)?.[figure];
   const pairing =
     difference &&

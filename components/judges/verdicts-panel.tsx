@@ -36,7 +36,7 @@ export function VerdictsPanel({ raters }: { raters: RaterName[] }) {
     <div id="verdicts" className="scroll-mt-14">
       <Panel
         title={said === "unknown" ? "Unknown verdicts" : said && !second ? "Verdicts" : "Disagreements"}
-        caption={query.data && `${plural(query.data.total, "branch", "branches")}. Each opens in the reader.`}
+        caption={query.data && !query.isPlaceholderData ? `${plural(query.data.total, "branch", "branches")}. Each opens in the reader.` : !query.error && "Counting…"}
         actions={
           <>
             <Select
