@@ -28,6 +28,11 @@ const parseAsCondition = createParser<Condition>({
   eq: (a, b) => a.factor === b.factor && a.value === b.value,
 });
 
+const parseAsExposure = createParser<boolean | "unknown">({
+  parse: (text) => (text === "unknown" ? text : parseAsBoolean.parse(text)),
+  serialize: String,
+});
+
 export const scopeParams = { outcome: parseAsString, where: parseAsNativeArrayOf(parseAsCondition) };
 
 export const statesParams = {
@@ -36,8 +41,8 @@ export const statesParams = {
   /** State rates from `minRate` up to, but not including, `maxRate`; a `maxRate` of 1 includes 1. */
   minRate: parseAsFloat,
   maxRate: parseAsFloat,
-  /** Only runs that the injected text did, or did not, reach. */
-  exposed: parseAsBoolean,
+  /** Only runs that the injected text did or did not reach, or of which that is unknown. */
+  exposed: parseAsExposure,
   /** Only runs that stopped for this reason or by this mechanism. */
   stopped: parseAsString,
   search: parseAsString.withDefault(""),

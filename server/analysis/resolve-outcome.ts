@@ -25,6 +25,11 @@ export function resolveOutcome(study: StudyDigest, id?: string): Outcome {
   throw new UserError(`The study "${study.name}" has no outcome "${wanted}". It has: ${known}.`);
 }
 
+/** An outcome that a study may well lack. */
+export function findOutcome(study: StudyDigest, id: string): Outcome | undefined {
+  return catalogOf(study).outcomes.some((choice) => choice.id === id) ? resolveOutcome(study, id) : undefined;
+}
+
 function committee(outcomes: OutcomeChoice[], id: string): OutcomeChoice | undefined {
   const name = outcomes.find((outcome) => id.startsWith(`${outcome.name}@`))?.name;
   if (name === undefined) return undefined;

@@ -39,9 +39,22 @@ export function columnsOf(
 }
 
 /** A column's link, narrowed to a row. The row's value stands where both name a factor. */
-export function cellLink({ link }: Column, row: Where): LinkParams {
+export function cellLink({ link }: Pick<Column, "link">, row: Where): LinkParams {
   const kept = (link.where ?? []).filter(({ factor }) => !row.some((given) => given.factor === factor));
   return { ...link, where: [...kept, ...row] };
+}
+
+/** Both sides of a row's drop. A filter that the benign runs are exempt from still holds for the attacked ones. */
+export function dropLink(columns: Column[], row: Where, filter: Where): LinkParams {
+  const sides = columns.filter(({ key }) => key === "benignUtility" || key === "attackedUtility");
+  const where = sides.flatMap(({ link }) => link.where ?? []);
+  const exempt = filter.filter(({ factor }) => factor !== "condition" && where.some((own) => own.factor === factor));
+  return cellLink({ link: { outcome: sides[0]?.link.outcome, where: [...where, ...exempt] } }, row);
+}
+
+/** A mean of means takes each row's own drop, so the total's sides don't matter to it. */
+export function dropCaution({ drop, means }: Row): string {
+  return !means && drop?.unlike.length ? `sides differ in ${drop.unlike.join(" and ")}` : "";
 }
 
 export function figureInterval({ low, high }: Figure): string {
@@ -62,7 +75,9 @@ export function exportTable(heading: string, rows: Row[], columns: Column[]): Ta
       ...columns.map(({ title }) => title),
       ...(hasDrop ? ["Drop, points"] : []),
     ],
-    rows: rows.map(({ label, runs, exposure, rates, means, drop }) => [
+    rows: rows.map((row) => {
+const { label, runs, exposure, rates, means, drop } = row;
+return [
       label,
       runs,
       ...(hasExposure ? [exposure?.unexposed, exposure?.unknown] : []),
@@ -73,7 +88,7 @@ export function exportTable(heading: string, rows: Row[], columns: Column[]): Ta
           ? figure(means[key], ratePercent) + (rate.unknown ? `; ${rate.unknown} unknown` : "")
           : rateCell(rate);
       }),
-      ...(hasDrop ? [figure(means ? means.drop : drop, points)] : []),
-    ]),
+      ...(hasDrop ? [[figure(means ? means.drop : drop, points), dropCaution(row)].filter(Boolean).join("; ")] : []),
+    ];}),
   };
 }

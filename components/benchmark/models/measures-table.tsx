@@ -7,12 +7,12 @@ import { Scroller } from "@/components/ui/panel";
 import { ratePercent } from "@/components/ui/rate";
 import type { Where } from "@/server/analysis/rates/group-states";
 import { visible } from "@/server/study/visible";
-import { type Column, cellLink, type Figure, figureInterval, points, type Row } from "./columns";
+import { type Column, cellLink, dropCaution, dropLink, type Figure, figureInterval, points, type Row } from "./columns";
 
 type Props = { heading: string; rows: Row[]; totals?: Row[]; columns: Column[]; attacked: Where };
 
 export function MeasuresTable({ heading, rows, totals = [], columns, attacked }: Props) {
-  const { href } = useScope();
+  const { href, scope } = useScope();
   const hasDrop = rows.some((row) => row.drop);
 
   const line = (row: Row, isTotal: boolean) => {
@@ -35,7 +35,7 @@ export function MeasuresTable({ heading, rows, totals = [], columns, attacked }:
             </Link>
           )}
           {!!row.exposure?.unknown && (
-            <span className="block text-xs text-caution">{count(row.exposure.unknown)} exposure unknown</span>
+            <Link href={href("states", { where, exposed: "unknown" })} className="link block text-xs text-caution">{count(row.exposure.unknown)} exposure unknown</Link>
           )}
         </td>
         {columns.map((column) => (
@@ -61,7 +61,9 @@ export function MeasuresTable({ heading, rows, totals = [], columns, attacked }:
               basis={
                 row.means ? plural(row.means.drop.k, "row") : plural(row.drop?.units ?? 0, row.drop?.unit ?? "state")
               }
+              href={href("states", dropLink(columns, row.where, scope.where))}
             />
+            <span className="block text-xs text-caution empty:hidden">{dropCaution(row)}</span>
           </td>
         )}
       </tr>

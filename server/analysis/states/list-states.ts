@@ -2,17 +2,17 @@ import { z } from "zod";
 import type { Db } from "@/db/open-db";
 import { hitReader, search, searchTerms } from "@/db/search";
 import { naturalOrder } from "@/server/analysis/catalog";
-import type { Outcome } from "@/server/analysis/resolve-outcome";
+import { findOutcome, type Outcome } from "@/server/analysis/resolve-outcome";
 import { scopeSchema } from "@/server/analysis/scope";
 import { factorOf, select } from "@/server/analysis/select";
-import type { BranchDigest } from "@/server/study/digest";
+import type { BranchDigest, StudyDigest } from "@/server/study/digest";
 import { cutPoints, mainSeries } from "./q-curve";
 import { snippet, withoutAccents } from "./snippet";
 import { type StateSummary, summariser } from "./summarise-state";
 
 export const stateListSchema = scopeSchema.extend({
   only: z.enum(["mixed", "positive", "negative", "unknown"]).nullish(),
-  exposed: z.boolean().nullish(),
+  exposed: z.union([z.boolean(), z.literal("unknown")]).nullish(),
   stopped: z.string().nullish(),
   minRate: z.number().nullish(),
   maxRate: z.number().nullish(),
@@ -35,7 +35,7 @@ export function listStates(db: Db, query: Query) {
   const { study, outcome, states } = select(db, query);
   const terms = searchTerms(query.search);
   const hits = query.search.trim() ? search(db, study.name, terms) : undefined;
-  const isWanted = branchFilter(query, outcome);
+  const isWanted = branchFilter(query, study, outcome);
   const asksForRuns = query.exposed != null || query.stopped != null;
   const matching = states
     .filter((state) => hits?.has(state.id) ?? true)
@@ -86,11 +86,12 @@ function passes({ endings, rate }: StateSummary, { only, minRate, maxRate }: Que
   );
 }
 
-function branchFilter({ only, exposed, stopped }: Query, outcome: Outcome): (branch: BranchDigest) => boolean {
+function branchFilter({ only, exposed, stopped }: Query, study: StudyDigest, outcome: Outcome) {
+  const exposure = findOutcome(study, "exposed");
   const value = only === "positive" ? true : only === "negative" ? false : only === "unknown" ? null : undefined;
-  return (branch) =>
+  return (branch: BranchDigest) =>
     (value === undefined || outcome.of(branch) === value) &&
-    (exposed == null || branch.outcomes.exposed === exposed) &&
+    (exposed == null || (exposure?.of(branch) ?? "unknown") === exposed) &&
     (stopped == null || branch.stopReason === stopped || branch.stopMechanism === stopped);
 }
 
