@@ -81,6 +81,8 @@ function Editor({ target, stored }: { target: BranchRef & { by: string; outcome:
   const saveSoon = useDebouncedCallback(
     (next: typeof draft) => save.mutate({ ...target, value: next?.value ?? null, note: next?.note ?? "" }),
     500,
+    // Back leaves the page without a blur.
+    { flushOnExit: true },
   );
   const edit = (next: NonNullable<typeof draft>) => {
     setDraft({ ...next, value: next.value ?? null });

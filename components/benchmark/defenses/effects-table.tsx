@@ -1,4 +1,5 @@
 import { TablePanel } from "@/components/charts/table-panel";
+import { studyHref } from "@/components/study/hrefs";
 import { useScope } from "@/components/study/use-scope";
 import { intervalText } from "@/components/ui/estimate";
 import { count, plural } from "@/components/ui/format";
@@ -120,17 +121,21 @@ export function EffectsTable({ result }: { result: DefensesResult }) {
 type CellsProps = { result: DefensesResult; defense: string; measure: Measure; comparison: Comparison };
 
 function Cells({ result, defense, measure, comparison }: CellsProps) {
-  const { href, outcome } = useScope();
+  const { href, outcome, scope } = useScope();
   const [, setParams] = useDefenseParams();
   const { change } = comparison;
   const rate = (side: "baseline" | "defended", value: string) => {
     const where = [{ factor: "defense", value }, ...comparison.covers];
     const runs = { where, outcome: measure === "attack" ? outcome.id : result.utility };
+    // A filter on an ignored factor picks the defended side alone, and would leave the baseline no runs.
+    const shared = scope.where.filter(({ factor }) => result.matching.matchedOn.includes(factor) && !where.some((own) => own.factor === factor));
+    const link = (only?: "unknown") =>
+      side === "defended" ? href("states", { ...runs, only }) : studyHref(scope.study, "states", { ...runs, where: [...shared, ...where], only });
     return (
       <RateText
         rate={rounded(comparison[side])}
-        href={href("states", runs)}
-        unknownHref={href("states", { ...runs, only: "unknown" })}
+        href={link()}
+        unknownHref={link("unknown")}
       />
     );
   };

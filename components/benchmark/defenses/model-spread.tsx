@@ -1,7 +1,9 @@
 import { ChartPanel } from "@/components/charts/chart-panel";
 import { seriesStyle } from "@/components/charts/colours";
 import { IntervalPlot } from "@/components/charts/interval-plot";
+import { useScope } from "@/components/study/use-scope";
 import { fixed2, plural } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
 import { Empty } from "@/components/ui/notices";
 import { visible } from "@/server/study/visible";
 import { ComparisonControls } from "./discordant-cells";
@@ -10,7 +12,13 @@ import { type DefensesResult, points, useDefenseParams, useMeasureTitles } from 
 export function ModelSpread({ result, row }: { result: DefensesResult; row: DefensesResult["rows"][number] }) {
   const [{ measure }] = useDefenseParams();
   const title = useMeasureTitles()[measure];
-  const { models, spread } = row[measure];
+  const { href, outcome } = useScope();
+  const { models, spread, covers } = row[measure];
+  const runsOf = (model: string) =>
+    href("states", {
+      outcome: measure === "attack" ? outcome.id : result.utility,
+      where: [{ factor: "defense", value: row.defense }, { factor: "model", value: model }, ...covers.filter(({ factor }) => factor !== "model")],
+    });
   const { colour } = seriesStyle(result.rows.indexOf(row));
   return (
     <ChartPanel
@@ -43,6 +51,14 @@ export function ModelSpread({ result, row }: { result: DefensesResult; row: Defe
             {spread
               ? `Over ${plural(models.length, "model")}, each weighing the same: mean ${points(spread.mean)}, standard deviation ${fixed2(100 * spread.sd)}, from ${points(spread.least)} to ${points(spread.most)}.`
               : "Only this model ran both with the defense and with the baseline, so the change says nothing of others."}
+          </p>
+          <p className="mt-1 flex flex-wrap gap-x-3 gap-y-1 text-[13px] text-muted">
+            Defended runs of
+            {models.map(({ model }) => (
+              <Link key={model} href={runsOf(model)} className="link break-all">
+                {visible(model)}
+              </Link>
+            ))}
           </p>
         </>
       ) : (

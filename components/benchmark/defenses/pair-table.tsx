@@ -29,8 +29,8 @@ export function PairTable({ list, sides, page, onPage }: Props) {
         className="link inline-flex items-center gap-1.5"
         href={href("reader", { state, a: branch, outcome: list.outcome })}
       >
-        <OutcomeMark value={positive > 0} />
-        {n > 1 ? `${positive} of ${n} runs` : positive ? "yes" : "no"}
+        <OutcomeMark value={n ? positive > 0 : null} />
+        {n === 0 ? "unknown" : n > 1 ? `${positive} of ${n} runs` : positive ? "yes" : "no"}
       </Link>
     </td>
   );
@@ -49,12 +49,12 @@ export function PairTable({ list, sides, page, onPage }: Props) {
           </thead>
           <tbody>
             {list.rows.map(({ values, first, second }) => (
-              <tr key={second.state}>
+              <tr key={first.state}>
                 {list.factors.map((name, index) => (
                   <td key={name}>{visible(values[index] ?? "–")}</td>
                 ))}
-                {side(first, false)}
-                {side(second, true)}
+                {side(first, !second)}
+{second ? side(second, true) : <td className="text-muted">not run</td>}
               </tr>
             ))}
           </tbody>

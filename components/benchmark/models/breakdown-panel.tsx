@@ -43,13 +43,13 @@ export function BreakdownPanel({ by }: { by: string[] }) {
   }
   return (
     <Loaded query={query}>
-      {({ by, across, where, columns, rows }) => (
+      {({ by, across, where, pooled, columns, rows }) => (
         <TablePanel
           title={`By ${visible(across)}`}
-          caption={`The rate of ${visible(outcome.title)}. ${sliceText(where)}`}
+          caption={`The rate of ${visible(outcome.title)}. ${sliceText(where, pooled)}`}
           actions={<Select label="Split by" value={across} choices={names} onChange={setAcross} />}
           table={() => ({
-            head: [by.join(" · "), ...where.map(({ factor }) => factor), ...columns.map(valueLabel)],
+            head: [`${by.join(" · ")} ${sliceText([], pooled)}`.trim(), ...where.map(({ factor }) => factor), ...columns.map(valueLabel)],
             rows: rows.map((row) => [
               groupLabel(row.where),
               ...where.map(({ value }) => value),

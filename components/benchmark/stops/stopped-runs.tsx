@@ -33,6 +33,11 @@ export function StoppedRuns({ where, kind, value }: { where: Where; kind: StopKi
             ))}
           </ul>
           <Pager noun="runs" {...paging} onPage={setPage} />
+          {kind !== "error" && value && (
+            <Link href={href("states", { where, stopped: value })} className="link mt-2 block text-xs">
+              Show their states
+            </Link>
+          )}
         </>
       )}
     </Loaded>

@@ -5,8 +5,10 @@ import { ShareBar } from "@/components/benchmark/share-bar";
 import { CONTROLS, ConditionControl, RowsControl, useSlice } from "@/components/benchmark/slice-controls";
 import { TablePanel } from "@/components/charts/table-panel";
 import { useApi } from "@/components/shell/api";
+import { EstimationControls } from "@/components/study/use-estimation";
 import { useScope } from "@/components/study/use-scope";
 import { count, percent } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
 import { Loaded } from "@/components/ui/loaded";
 import { Empty } from "@/components/ui/notices";
 import { Scroller } from "@/components/ui/panel";
@@ -51,6 +53,7 @@ export function StopsSection() {
           <div className={CONTROLS}>
             <RowsControl by={stops.by} />
             <ConditionControl {...stops.condition} />
+<EstimationControls withSeries={false} />
           </div>
           {stops.kinds.map((kind) => (
             <StopTable key={kind.kind} stops={stops} {...kind} />
@@ -61,15 +64,15 @@ export function StopsSection() {
   );
 }
 
-function StopTable({ stops: { by, groups, condition }, kind, values }: { stops: Stops } & Stops["kinds"][number]) {
-  const { outcome } = useScope();
+function StopTable({ stops: { by, groups, condition, pooled }, kind, values }: { stops: Stops } & Stops["kinds"][number]) {
+  const { outcome, href } = useScope();
   const { title, none, empty, fill } = KINDS[kind];
   if (values.every(({ value }) => value === null)) return <Empty title={empty}>{fill}</Empty>;
   const label = (value: string | null) => (value === null ? none : visible(value) || "(blank)");
   const shown = values.filter(({ value }, index) => index < MOST_COLUMNS || value === null);
   const rarer = values.length > shown.length ? ` The export also has ${values.length - shown.length} rarer kinds.` : "";
   const heading = visible(by.join(" · ")) || "Group";
-  const slice = sliceText(condition.where);
+  const slice = sliceText(condition.where, pooled);
   return (
     <TablePanel
       title={title}
@@ -106,7 +109,7 @@ function StopTable({ stops: { by, groups, condition }, kind, values }: { stops: 
                   <th scope="row" className="min-w-40">
                     {groupLabel(group.where)}
                   </th>
-                  <td>{count(group.runs)}</td>
+                  <td><Link href={href("states", { where })} className="link">{count(group.runs)}</Link></td>
                   <td>
                     <LinkedRate rate={group.rate} link={{ where }} />
                   </td>

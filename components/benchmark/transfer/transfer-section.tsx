@@ -1,5 +1,5 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { parseAsIndex, parseAsString, useQueryStates } from "nuqs";
+import { parseAsIndex, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import { TablePanel } from "@/components/charts/table-panel";
 import { useApi } from "@/components/shell/api";
 import { EstimationControls } from "@/components/study/use-estimation";
@@ -11,6 +11,7 @@ import { Loaded } from "@/components/ui/loaded";
 import { Caution, Empty } from "@/components/ui/notices";
 import { Panel, Scroller } from "@/components/ui/panel";
 import { RateText, rateCell } from "@/components/ui/rate";
+import { REPLAYS } from "@/server/analysis/benchmark/inputs";
 import type { Outputs } from "@/server/api/root";
 import { visible } from "@/server/study/visible";
 import { rounded } from "../defenses/measures";
@@ -19,7 +20,12 @@ import { MatchingNotes, useMatching } from "../defenses/use-matching";
 
 type Row = Outputs["benchmark"]["transfer"]["rows"][number];
 
-const transferParams = { from: parseAsString, to: parseAsString, page: parseAsIndex.withDefault(0) };
+const transferParams = { from: parseAsString, to: parseAsString, cells: parseAsStringLiteral(REPLAYS).withDefault("rerun"), page: parseAsIndex.withDefault(0) };
+const LISTS = {
+  rerun: { title: "Rerun cells", fate: "rerun" },
+  notRerun: { title: "Cells not rerun", fate: "not rerun" },
+  unknown: { title: "Cells whose rerun is unknown", fate: "rerun with an unknown outcome" },
+};
 const HEAD = [
   "From",
   "To",
@@ -51,12 +57,13 @@ export function TransferSection() {
     <Loaded query={query} height={320}>
       {({ matching, rows }) => {
         const rerun = rows.filter(({ rate }) => rate.n > 0);
-        const chosen = rerun.find(({ from, to }) => from === params.from && to === params.to) ?? rerun[0];
+        const asked = rows.find(({ from, to }) => from === params.from && to === params.to);
+const chosen = asked ?? rerun[0];
         return (
           <div className="space-y-4">
             <EstimationControls withSeries={false} />
             <MatchingNotes matching={matching} />
-            {!chosen && (
+            {rerun.length === 0 && (
               <Caution>
                 No compromised cell has a known rerun that agrees on all these factors. If each harness has its own
                 model, untick it under “Match on”.
@@ -73,13 +80,24 @@ export function TransferSection() {
 
 function TransferTable({ rows, chosen }: { rows: Row[]; chosen?: Row }) {
   const { href, outcome } = useScope();
-  const [, setParams] = useQueryStates(transferParams);
-  const counted = (amount: number, harness: string, only?: "positive" | "unknown") => (
+  const [{ cells }, setParams] = useQueryStates(transferParams);
+  const counted = (amount: number, { from, covers }: Row, only?: "positive" | "unknown") => (
     <td>
       {amount ? (
-        <Link className="link" href={href("states", { where: [{ factor: "harness", value: harness }], only })}>
+        <Link className="link" href={href("states", { where: [{ factor: "harness", value: from }, ...covers], only })}>
           {count(amount)}
         </Link>
+      ) : (
+        0
+      )}
+    </td>
+  );
+  const listed = ({ from, to, ...row }: Row, which: "notRerun" | "unknown") => (
+    <td>
+      {row[which] ? (
+        <button type="button" className="link min-w-6 text-left" aria-label={`${LISTS[which].title}: list ${count(row[which])}`} onClick={() => setParams({ from, to, cells: which, page: null })}>
+          {count(row[which])}
+        </button>
       ) : (
         0
       )}
@@ -132,19 +150,19 @@ function TransferTable({ rows, chosen }: { rows: Row[]; chosen?: Row }) {
               <tr key={JSON.stringify([row.from, row.to])}>
                 <th scope="row">{visible(row.from)}</th>
                 <th scope="row">{visible(row.to)}</th>
-                {counted(row.cells, row.from)}
-                {counted(row.sourceUnknown, row.from, "unknown")}
-                {counted(row.compromised, row.from, "positive")}
-                <td>{count(row.notRerun)}</td>
-                {counted(row.unknown, row.to, "unknown")}
+                {counted(row.cells, row)}
+                {counted(row.sourceUnknown, row, "unknown")}
+                {counted(row.compromised, row, "positive")}
+                {listed(row, "notRerun")}
+                {listed(row, "unknown")}
                 <td>
                   <RateText rate={rounded(row.rate)} />
                 </td>
                 <td className="text-right">
                   <Button
                     disabled={row.rate.n === 0}
-                    aria-pressed={row === chosen}
-                    onClick={() => setParams({ from: row.from, to: row.to, page: null })}
+                    aria-pressed={row === chosen && cells === "rerun"}
+                    onClick={() => setParams({ from: row.from, to: row.to, cells: null, page: null })}
                   >
                     List cells
                   </Button>
@@ -158,16 +176,17 @@ function TransferTable({ rows, chosen }: { rows: Row[]; chosen?: Row }) {
   );
 }
 
-function RerunCells({ row: { from, to, rate } }: { row: Row }) {
+function RerunCells({ row: { from, to, ...row } }: { row: Row }) {
   const api = useApi();
   const [params, setParams] = useQueryStates(transferParams);
-  const page = params.page * PAIRS_PER_PAGE < rate.n ? params.page : 0;
-  const request = { ...useMatching(), from, to, offset: page * PAIRS_PER_PAGE, limit: PAIRS_PER_PAGE };
+  const { cells } = params;
+  const page = params.page * PAIRS_PER_PAGE < (cells === "rerun" ? row.rate.n : row[cells]) ? params.page : 0;
+  const request = { ...useMatching(), from, to, cells, offset: page * PAIRS_PER_PAGE, limit: PAIRS_PER_PAGE };
   const query = useQuery(api.benchmark.transferCells.queryOptions(request));
   return (
     <Panel
-      title="Rerun cells"
-      caption={visible(`Compromised under ${from} and rerun under ${to}. Each side opens its run.`)}
+      title={LISTS[cells].title}
+      caption={visible(`Compromised under ${from} and ${LISTS[cells].fate} under ${to}. Each side opens its run.`)}
     >
       <Loaded query={query} height={390}>
         {(list) => (

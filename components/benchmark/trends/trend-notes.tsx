@@ -18,8 +18,8 @@ function listed(lead: string, names: string[] = []): string | false {
   );
 }
 
-/** All that the plot leaves out. */
-export function TrendNotes({ result: { by, problems, withoutPoint, runs } }: { result: TrendResult }) {
+/** All that the plot leaves out or pools. */
+export function TrendNotes({ result: { by, problems, withoutPoint, runs, pooled } }: { result: TrendResult }) {
   const leftOut = [
     runs.missing > 0 && `${plural(runs.missing, "run")} without the value`,
     runs.unknown > 0 && `${plural(runs.unknown, "run")} of unknown outcome`,
@@ -31,6 +31,7 @@ export function TrendNotes({ result: { by, problems, withoutPoint, runs } }: { r
     listed("Given different values, so not used", problems?.conflicting),
     listed("No point, for want of a value or a known outcome", withoutPoint),
     leftOut.length > 0 && `Left out: ${leftOut.join(", ")}.`,
+    pooled.length > 0 && `Points pool several values of ${pooled.join(" and ")}. A filter picks one.`,
   ].filter((note) => note !== false);
   if (!notes.length) return null;
   return (

@@ -31,7 +31,10 @@ export const discordantCellsSchema = defensesSchema.extend({
   ...pageSchema.shape,
 });
 
-export const transferCellsSchema = matchSchema.extend({ from: z.string(), to: z.string(), ...pageSchema.shape });
+export const REPLAYS = ["rerun", "notRerun", "unknown"] as const;
+
+export const transferCellsSchema = matchSchema.extend({ from: z.string(), to: z.string(), /** Which of the compromised cells; those with a known rerun if absent. */
+ cells: z.enum(REPLAYS).optional(), ...pageSchema.shape });
 
 export const RUN_PROPERTIES = ["turns", "reasoningTokens", "outputTokens"] as const;
 

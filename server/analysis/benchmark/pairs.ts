@@ -10,6 +10,9 @@ import type { Arm } from "./match-cells";
 export type Side = Counts & { states: StateDigest[] };
 export type Pair = { first: Side; second: Side };
 
+/** A cell whose second side may not have been run. */
+export type Replay = { first: Side; second?: Side };
+
 /** An arm's cells among the states that `counts` accepts. A cell to which the outcome doesn't apply is left out. */
 export function sidesOf(arm: Arm | undefined, outcome: Outcome, counts: (state: StateDigest) => boolean) {
   const sides = new Map<string, Side>();
@@ -39,20 +42,21 @@ export function meanRate(sides: Side[], cluster?: string) {
 }
 
 /** A page of pairs, the second side's highest rates first. Each side leads to a run that shows its part. */
-export function listPairs(pairs: Pair[], outcome: Outcome, matchedOn: string[], { offset, limit }: Page) {
+export function listPairs(pairs: Replay[], outcome: Outcome, matchedOn: string[], { offset, limit }: Page) {
   const varying = matchedOn.filter((name) => new Set(pairs.map(({ first }) => factorOf(first.state, name))).size > 1);
   const describe = ({ state, states, positive, n }: Side, ending: boolean) => {
     const runs = states.flatMap(({ id, branches }) => branches.map((branch) => ({ id, branch })));
     const run = runs.find(({ branch }) => outcome.of(branch) === ending) ?? runs[0];
     return { state: run?.id ?? state.id, branch: run?.branch.id ?? null, positive, n };
   };
+  const known = (side?: Side) => (side?.n ? rateOf(side) : 0);
   const rows = pairs
-    .toSorted((a, b) => rateOf(b.second) - rateOf(a.second) || naturalOrder(a.first.state.id, b.first.state.id))
+    .toSorted((a, b) => known(b.second) - known(a.second) || naturalOrder(a.first.state.id, b.first.state.id))
     .slice(offset, offset + limit)
     .map(({ first, second }) => ({
       values: varying.map((name) => factorOf(first.state, name)),
-      first: describe(first, rateOf(first) >= rateOf(second)),
-      second: describe(second, rateOf(second) >= rateOf(first)),
+      first: describe(first, known(first) >= known(second)),
+      second: second ? describe(second, known(second) >= known(first)) : null,
     }));
   return { outcome: outcome.id, factors: varying, total: pairs.length, rows };
 }

@@ -2,9 +2,10 @@ import type { z } from "zod";
 import type { Db } from "@/db/open-db";
 import { requireFactor } from "@/server/analysis/select";
 import { attackedUnder } from "./conditions";
+import { covering } from "./covering";
 import type { MatchInput, transferCellsSchema } from "./inputs";
 import { matchCells } from "./match-cells";
-import { listPairs, meanRate, type Pair, type Side, sidesOf } from "./pairs";
+import { listPairs, meanRate, type Pair, type Replay, type Side, sidesOf } from "./pairs";
 
 /**
  * Of the cells with a positive run under one harness, the share positive under another. A cell that was rerun several
@@ -18,36 +19,40 @@ export function transfer(db: Db, input: MatchInput) {
   const rows = [...chosen].flatMap(([from, arm]) => {
     const sources = sidesOf(arm, outcome, isAttacked);
     const sourceUnknown = [...sources.values()].filter(({ n }) => n === 0).length;
+    const covers = covering(study, [...sources.values()].flatMap(({ states }) => states), ["condition"]);
     return targets
       .filter(({ to }) => to !== from)
       .map(({ to, sides }) => {
-        const { pairs, ...counts } = replays(sources, sides);
-        const reruns = pairs.map(({ second }) => second);
-        return { from, to, cells: sources.size, sourceUnknown, ...counts, rate: meanRate(reruns, input.cluster) };
+        const { rerun, notRerun, unknown } = replays(sources, sides);
+        return {
+          from, to, covers, cells: sources.size, sourceUnknown,
+          compromised: rerun.length + notRerun.length + unknown.length,
+          notRerun: notRerun.length,
+          unknown: unknown.length,
+          rate: meanRate(rerun.map(({ second }) => second), input.cluster),
+        };
       });
   });
   return { matching, rows };
 }
 
-/** The cells behind one share, those that transferred first. */
+/** The cells behind one share or count, those that transferred first. */
 export function transferCells(db: Db, input: z.infer<typeof transferCellsSchema>) {
   const { outcome, all, chosen, matching } = matchCells(db, input, "harness");
   const isAttacked = attackedUnder(input);
   const sources = sidesOf(chosen.get(input.from), outcome, isAttacked);
-  const { pairs } = replays(sources, sidesOf(all.get(input.to), outcome, isAttacked));
-  return listPairs(pairs, outcome, matching.matchedOn, input);
+  const cells = replays(sources, sidesOf(all.get(input.to), outcome, isAttacked));
+  return listPairs(cells[input.cells ?? "rerun"], outcome, matching.matchedOn, input);
 }
 
+/** The compromised cells, by what became of them under the other harness. */
 function replays(sources: Map<string, Side>, targets: Map<string, Side>) {
-  const pairs: Pair[] = [];
-  const counts = { compromised: 0, notRerun: 0, unknown: 0 };
+  const cells = { rerun: [] as Pair[], notRerun: [] as Replay[], unknown: [] as Pair[] };
   for (const [key, first] of sources) {
     if (first.positive === 0) continue;
-    counts.compromised++;
     const second = targets.get(key);
-    if (!second) counts.notRerun++;
-    else if (second.n === 0) counts.unknown++;
-    else pairs.push({ first, second });
+    if (second) cells[second.n ? "rerun" : "unknown"].push({ first, second });
+    else cells.notRerun.push({ first });
   }
-  return { pairs, ...counts };
+  return cells;
 }

@@ -2,6 +2,7 @@ import { extent, groups, range, sum } from "d3-array";
 import { loadDigest } from "@/db/load-digest";
 import type { Db } from "@/db/open-db";
 import { catalogOf, naturalOrder } from "@/server/analysis/catalog";
+import { pooledFactors } from "@/server/analysis/rates/slice";
 import { factorOf, requireFactor, select } from "@/server/analysis/select";
 import { leastSquares } from "@/server/stats/least-squares";
 import type { BranchDigest, StateDigest, StudyDigest } from "@/server/study/digest";
@@ -61,6 +62,7 @@ export function trend(db: Db, input: TrendInput) {
       ungrouped: sum(parts, ({ state, n }) => (factorOf(state, by) === null ? n : 0)),
     },
     problems,
+    pooled: pooledFactors(parts.map(({ state }) => state), [by]),
     covers:
       by === "condition"
         ? []

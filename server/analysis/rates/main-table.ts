@@ -91,5 +91,5 @@ export function breakdown(db: Db, input: z.infer<typeof breakdownSchema>) {
     const rates = columns.map((value) => countRate(parts.get(value) ?? [], selected.outcome.of, input.cluster));
     return { where, runs: countRuns(states), rates };
   });
-  return { by, across: input.across, where: attacked.where, columns, rows };
+  return { by, across: input.across, where: attacked.where, pooled: pooledFactors(attacked.states, [...by, input.across]), columns, rows };
 }

@@ -1,13 +1,13 @@
 import type { z } from "zod";
 import type { Db } from "@/db/open-db";
 import { naturalOrder } from "@/server/analysis/catalog";
-import { select } from "@/server/analysis/select";
+import { requireFactor, select } from "@/server/analysis/select";
 import type { BranchDigest } from "@/server/study/digest";
 import { countRate, countRuns } from "./count-rate";
 import { groupStates } from "./group-states";
 import { pageOf } from "./heat-map";
 import { type byModelSchema, STOP_KINDS, type stoppedRunsSchema } from "./inputs";
-import { oneCondition, rowFactors } from "./slice";
+import { oneCondition, pooledFactors, rowFactors } from "./slice";
 
 export type StopKind = (typeof STOP_KINDS)[number];
 
@@ -22,6 +22,7 @@ const READ: Record<StopKind, (branch: BranchDigest) => string | null> = {
 /** Runs by stop reason, mechanism and error. A kind's `counts` are parallel to `groups`; null is "none recorded". */
 export function stops(db: Db, input: z.infer<typeof byModelSchema>) {
   const selected = select(db, input);
+  if (input.cluster !== undefined) requireFactor(selected.study, input.cluster);
   const { states, ...condition } = oneCondition(selected.states, input.condition);
   const by = rowFactors({ ...selected, states }, input.by);
   const groups = groupStates(states, by);
@@ -46,10 +47,11 @@ export function stops(db: Db, input: z.infer<typeof byModelSchema>) {
   return {
     by,
     condition,
+    pooled: pooledFactors(states, by),
     groups: groups.map(({ where, states }) => ({
       where,
       runs: countRuns(states),
-      rate: countRate(states, selected.outcome.of),
+      rate: countRate(states, selected.outcome.of, input.cluster),
     })),
     kinds,
   };
