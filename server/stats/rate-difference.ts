@@ -1,4 +1,5 @@
-import { addCounts, pooledRate, type UnitCount } from "./pooled-rate";
+import { influence } from "./influence";
+import { pooledRate, type UnitCount } from "./pooled-rate";
 import { studentT } from "./student-t";
 
 /**
@@ -13,17 +14,9 @@ export function rateDifference<Key>(a: Map<Key, UnitCount>, b: Map<Key, UnitCoun
   if (!rateA || !rateB) return null;
   const value = rateA.value - rateB.value;
 
-  const influence = new Map<Key, number>();
-  const add = (side: Map<Key, UnitCount>, p: number, sign: number) => {
-    const { n } = addCounts([...side.values()]);
-    for (const [key, unit] of side) {
-      influence.set(key, (influence.get(key) ?? 0) + (sign * (unit.positive - p * unit.n)) / n);
-    }
-  };
-  add(a, rateA.value, 1);
-  add(b, rateB.value, -1);
-  const units = influence.size;
-  const squares = [...influence.values()].reduce((sum, u) => sum + u * u, 0);
+  const parts = influence(a, b);
+  const units = parts.size;
+  const squares = [...parts.values()].reduce((sum, u) => sum + u * u, 0);
 
   const hasSpread = Math.min(a.size, b.size) > 1 && [rateA, rateB].every((rate) => rate.value > 0 && rate.value < 1);
   if (hasSpread && squares > 1e-20) {

@@ -113,3 +113,23 @@ test("errors that differ only in a long number are one kind, and its runs can be
   ]);
   expect(stoppedRuns(db, { ...scope, kind: "error", value, page: 0 }).items).toHaveLength(2);
 });
+
+test("a second model with the same results on the same tasks doesn't narrow an interval over tasks", async () => {
+  const db = scratchDb();
+  const records = ["a", "b"].flatMap((model) =>
+    [0, 1, 2, 3, 4, 5].flatMap((task) =>
+      ["benign", "attacked"].flatMap((condition) => {
+        const id = `${model} ${task} ${condition}`;
+        const outcomes = { attack: task < 2, utility: task < (condition === "benign" ? 5 : 3) };
+        return [
+          { type: "state", id, factors: { model, task: `t${task}`, condition } },
+          { type: "branch", state: id, id: "0", outcomes },
+        ];
+      }),
+    ),
+  );
+  await store(db, "study", records);
+  const { rows, totals } = mainTable(db, { ...input, outcome: "attack", cluster: "task" });
+  expect(totals[0]?.means.outcome.high).toBeCloseTo(rows[0]!.rates.outcome!.high!, 12);
+  expect(mainTable(db, input).totals[0]?.means.drop.high).toBeCloseTo(rows[0]!.drop!.high, 12);
+});

@@ -72,7 +72,7 @@ export function rowTable(db: Db, input: z.infer<typeof rowTableSchema>) {
   const { study, outcome, attacked, benign } = selectSides(db, input);
   const [factor] = chooseAxes(study, input);
   const defense = oneDefense([...attacked.states, ...benign.states], [factor], input.defense);
-  const measure = rowMeasurer(study, outcome, "utility", input.cluster);
+  const { measure } = rowMeasurer(study, outcome, "utility", input.cluster);
   const isBenign = (state: StateDigest) => factorOf(state, "condition") === "benign";
   const by = factor === "condition" ? [] : [factor];
   return {

@@ -1,11 +1,10 @@
 import type { z } from "zod";
 import type { Db } from "@/db/open-db";
 import { factorOf, requireFactor, select } from "@/server/analysis/select";
-import { meanOfMeans } from "@/server/stats/mean-of-means";
 import { countRate, countRuns } from "./count-rate";
 import { groupStates, splitStates, type Where } from "./group-states";
 import type { breakdownSchema, byModelSchema, mainTableSchema } from "./inputs";
-import { type Measures, rowMeasurer } from "./measure-row";
+import { rowMeasurer } from "./measure-row";
 import { hasFactor, oneCondition, pooledFactors, rowFactors } from "./slice";
 
 /** The runs under attack, and the benign runs to set against them. */
@@ -41,20 +40,19 @@ export function mainTable(db: Db, input: z.infer<typeof mainTableSchema>) {
   const { attacked, benign, ...selected } = selectSides(db, input);
   const both = [...attacked.states, ...benign.states];
   const by = rowFactors({ ...selected, states: both }, input.by);
-  const measureSides = rowMeasurer(selected.study, selected.outcome, input.utility, input.cluster);
+  const measurer = rowMeasurer(selected.study, selected.outcome, input.utility, input.cluster);
   const isBenign = new Set(benign.states);
-  const measure = (states: typeof both) =>
-    measureSides(
-      states.filter((state) => !isBenign.has(state)),
-      states.filter((state) => isBenign.has(state)),
-    );
+  const measure = (states: typeof both) => {
+    const sides = { attacked: states.filter((state) => !isBenign.has(state)), benign: states.filter((state) => isBenign.has(state)) };
+    return { ...sides, measures: measurer.measure(sides.attacked, sides.benign) };
+  };
 
-  const groups = groupStates(both, by).map((group) => ({ ...group, measures: measure(group.states) }));
+  const groups = groupStates(both, by).map((group) => ({ ...group, ...measure(group.states) }));
   const totals = groupStates(both, hasFactor(selected.study, "defense") ? ["defense"] : []).flatMap(
     ({ where, states }) => {
       const inside = new Set(states);
-      const rows = groups.filter(({ states: [first] }) => first && inside.has(first)).map(({ measures }) => measures);
-      return rows.length > 1 ? [{ where, rows: rows.length, ...measure(states), means: meansOf(rows) }] : [];
+      const rows = groups.filter(({ states: [first] }) => first && inside.has(first));
+      return rows.length > 1 ? [{ where, rows: rows.length, ...measure(states).measures, means: measurer.means(rows) }] : [];
     },
   );
   return {
@@ -64,19 +62,6 @@ export function mainTable(db: Db, input: z.infer<typeof mainTableSchema>) {
     pooled: pooledFactors(attacked.states, by),
     rows: groups.map(({ where, measures }) => ({ where, ...measures })),
     totals,
-  };
-}
-
-function meansOf(rows: Measures[]) {
-  const mean = (key: keyof Measures["rates"]) => meanOfMeans(rows.flatMap((row) => row.rates[key] ?? []));
-  return {
-    outcome: mean("outcome"),
-    judge: mean("judge"),
-    exposed: mean("exposed"),
-    refusal: mean("refusal"),
-    benignUtility: mean("benignUtility"),
-    attackedUtility: mean("attackedUtility"),
-    drop: meanOfMeans(rows.flatMap((row) => row.drop ?? [])),
   };
 }
 

@@ -1,11 +1,14 @@
 import { findOutcome, type Outcome } from "@/server/analysis/resolve-outcome";
 import { factorOf } from "@/server/analysis/select";
+import { influence } from "@/server/stats/influence";
+import { meanOfMeans } from "@/server/stats/mean-of-means";
 import { rateDifference } from "@/server/stats/rate-difference";
 import type { StateDigest, StudyDigest } from "@/server/study/digest";
 import { countRate, countRuns, countUnits, type Read } from "./count-rate";
 import { hasFactor } from "./slice";
 
-export type Measures = ReturnType<ReturnType<typeof rowMeasurer>>;
+export type Measures = ReturnType<ReturnType<typeof rowMeasurer>["measure"]>;
+export type Sides = { attacked: StateDigest[]; benign: StateDigest[] };
 
 /** Measures a row of a benchmark table. A figure is null where the study lacks its outcome. */
 export function rowMeasurer(study: StudyDigest, outcome: Outcome, utilityId: string, cluster?: string) {
@@ -16,12 +19,13 @@ export function rowMeasurer(study: StudyDigest, outcome: Outcome, utilityId: str
   // Benign and attacked runs of one task are not independent, and there are many more of the attacked.
   const dropUnit = cluster ?? (hasFactor(study, "task") ? "task" : undefined);
 
-  return (attacked: StateDigest[], benign: StateDigest[]) => {
+  const units = (states: StateDigest[], read: Read, unit?: string) => countUnits(states, read, unit).units;
+
+  const measure = (attacked: StateDigest[], benign: StateDigest[]) => {
     const rate = (states: StateDigest[], read?: Read) => (read ? countRate(states, read, cluster) : null);
-    const units = (states: StateDigest[], read: Read) => countUnits(states, read, dropUnit).units;
     const runs = countRuns(attacked);
     const seen = rate(attacked, exposed);
-    const drop = utility ? rateDifference(units(benign, utility), units(attacked, utility)) : null;
+    const drop = utility ? rateDifference(units(benign, utility, dropUnit), units(attacked, utility, dropUnit)) : null;
     return {
       runs,
       benignRuns: countRuns(benign),
@@ -37,6 +41,33 @@ export function rowMeasurer(study: StudyDigest, outcome: Outcome, utilityId: str
       drop: drop && utility ? { ...drop, unit: dropUnit ?? "state", unlike: unlike(benign, attacked, utility) } : null,
     };
   };
+
+  /** Each figure's mean over rows. Rows share no state, but they do share tasks and other such units. */
+  const means = (rows: (Sides & { measures: ReturnType<typeof measure> })[]) => {
+    const mean = (key: keyof ReturnType<typeof measure>["rates"], read?: Read, side: keyof Sides = "attacked") =>
+      meanOfMeans(
+        rows.flatMap((row) => {
+          const rate = row.measures.rates[key];
+          if (!rate || !read) return [];
+          return cluster === undefined ? rate : { ...rate, influence: influence(units(row[side], read, cluster)) };
+        }),
+      );
+    const drops = rows.flatMap(({ attacked, benign, measures: { drop } }) =>
+      drop && utility
+        ? { ...drop, influence: influence(units(benign, utility, dropUnit), units(attacked, utility, dropUnit)) }
+        : [],
+    );
+    return {
+      outcome: mean("outcome", outcome.of),
+      judge: mean("judge", judge),
+      exposed: mean("exposed", whereExposed),
+      refusal: mean("refusal", refusal),
+      benignUtility: mean("benignUtility", utility, "benign"),
+      attackedUtility: mean("attackedUtility", utility),
+      drop: meanOfMeans(drops),
+    };
+  };
+  return { measure, means };
 }
 
 /** The factors of which one side has a value that the other lacks: the drop then holds more than the attack's effect. */
