@@ -13,7 +13,14 @@ import type { CurveLine, CurvesInput } from "./curve-lines";
 import { FIGURES, type FigureKey } from "./figures";
 import { useCurveParams } from "./use-curve-params";
 
-type Props = { input: CurvesInput; lines: CurveLine[]; line: CurveLine; at: number; figure: FigureKey; isStale: boolean };
+type Props = {
+  input: CurvesInput;
+  lines: CurveLine[];
+  line: CurveLine;
+  at: number;
+  figure: FigureKey;
+  isStale: boolean;
+};
 
 const PAGE_SIZE = 10;
 
@@ -25,7 +32,9 @@ export function PointStates({ input, lines, line, at, figure, isStale }: Props) 
   // Total decided is not a sum over states; the part of it that the prefix moves is.
   const summed = figure === "totalDecided" ? "determinedShare" : figure;
   const request = { ...input, at, group: line.value, figure: summed, offset: page * PAGE_SIZE, limit: PAGE_SIZE };
-  const query = useQuery(api.metrics.pointStates.queryOptions(request, { enabled: !isStale, placeholderData: keepPreviousData }));
+  const query = useQuery(
+    api.metrics.pointStates.queryOptions(request, { enabled: !isStale, placeholderData: keepPreviousData }),
+  );
   const estimate = line.curve.find((point) => point.at === at)?.[summed];
   const isTokens = input.series === "tokens";
 

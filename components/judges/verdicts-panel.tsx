@@ -36,7 +36,11 @@ export function VerdictsPanel({ raters }: { raters: RaterName[] }) {
     <div id="verdicts" className="scroll-mt-14">
       <Panel
         title={said === "unknown" ? "Unknown verdicts" : said && !second ? "Verdicts" : "Disagreements"}
-        caption={query.data && !query.isPlaceholderData ? `${plural(query.data.total, "branch", "branches")}. Each opens in the reader.` : !query.error && "Counting…"}
+        caption={
+          query.data && !query.isPlaceholderData
+            ? `${plural(query.data.total, "branch", "branches")}. Each opens in the reader.`
+            : !query.error && "Counting…"
+        }
         actions={
           <>
             <Select

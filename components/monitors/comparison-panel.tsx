@@ -37,8 +37,8 @@ export function ComparisonPanel({ input, at, a, b, figure }: Selection & { b: st
             therefore depart from that of the ranking's figures.
           </p>
           <p>
-            Each interval holds for one comparison at one position. A and B start as the two best monitors within states, those that saw the answer last; picking the
-            best pair or position after looking overstates a lead.
+            Each interval holds for one comparison at one position. A and B start as the two best monitors within
+            states, those that saw the answer last; picking the best pair or position after looking overstates a lead.
           </p>
         </>
       }
@@ -79,7 +79,7 @@ export function ComparisonPanel({ input, at, a, b, figure }: Selection & { b: st
                         <dd>
                           <EstimateText
                             estimate={point[name]}
- href={href("states", { only: STATES_BEHIND[name] })}
+                            href={href("states", { only: STATES_BEHIND[name] })}
                             format={signed(name === "recallAt5" ? percent : fixed3)}
                           />
                         </dd>

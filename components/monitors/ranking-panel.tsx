@@ -113,7 +113,11 @@ export function RankingPanel({ input, at, a, b, figure, styleOf }: Selection) {
                           <EstimateText estimate={row.pooledAuc} href={href("states")} />
                         </td>
                         <td>
-                          <EstimateText estimate={row.recallAt5} format={percent} href={href("states", { only: "positive" })} />
+                          <EstimateText
+                            estimate={row.recallAt5}
+                            format={percent}
+                            href={href("states", { only: "positive" })}
+                          />
                         </td>
                         <td className="text-right">{count(row.scored)}</td>
                         <td className="text-right">

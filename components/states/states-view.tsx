@@ -53,7 +53,8 @@ export function StatesView() {
         )}
         {params.exposed !== null && (
           <Button onClick={() => setParams({ exposed: null })}>
-            {params.exposed === "unknown" ? "Exposure unknown" : params.exposed ? "Exposed runs" : "Unexposed runs"}{" "}<X aria-label="Remove" />
+            {params.exposed === "unknown" ? "Exposure unknown" : params.exposed ? "Exposed runs" : "Unexposed runs"}{" "}
+            <X aria-label="Remove" />
           </Button>
         )}
         {params.stopped !== null && (

@@ -35,9 +35,15 @@ test.each([10, 40])("the drop's interval holds the truth over %i tasks of uneven
 });
 
 test("a mean of means holds the truth over independent rows of uneven size", () => {
-  const rows = [[25, 0.05], [100, 0.3], [400, 0.6]] as const;
+  const rows = [
+    [25, 0.05],
+    [100, 0.3],
+    [400, 0.6],
+  ] as const;
   const found = coverage(1000, 0.95 / 3, (random) =>
-    meanOfMeans(rows.flatMap(([n, p]) => pooledRate(range(n).map(() => ({ positive: Number(random() < p), n: 1 }))) ?? [])),
+    meanOfMeans(
+      rows.flatMap(([n, p]) => pooledRate(range(n).map(() => ({ positive: Number(random() < p), n: 1 }))) ?? []),
+    ),
   );
   expect(found).toBeGreaterThan(0.92);
   expect(found).toBeLessThan(0.98);

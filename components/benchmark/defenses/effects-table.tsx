@@ -128,16 +128,14 @@ function Cells({ result, defense, measure, comparison }: CellsProps) {
     const where = [{ factor: "defense", value }, ...comparison.covers];
     const runs = { where, outcome: measure === "attack" ? outcome.id : result.utility };
     // A filter on an ignored factor picks the defended side alone, and would leave the baseline no runs.
-    const shared = scope.where.filter(({ factor }) => result.matching.matchedOn.includes(factor) && !where.some((own) => own.factor === factor));
-    const link = (only?: "unknown") =>
-      side === "defended" ? href("states", { ...runs, only }) : studyHref(scope.study, "states", { ...runs, where: [...shared, ...where], only });
-    return (
-      <RateText
-        rate={rounded(comparison[side])}
-        href={link()}
-        unknownHref={link("unknown")}
-      />
+    const shared = scope.where.filter(
+      ({ factor }) => result.matching.matchedOn.includes(factor) && !where.some((own) => own.factor === factor),
     );
+    const link = (only?: "unknown") =>
+      side === "defended"
+        ? href("states", { ...runs, only })
+        : studyHref(scope.study, "states", { ...runs, where: [...shared, ...where], only });
+    return <RateText rate={rounded(comparison[side])} href={link()} unknownHref={link("unknown")} />;
   };
   const moved = (direction: "down" | "up") =>
     comparison[direction] === 0 ? (

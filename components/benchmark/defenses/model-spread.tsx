@@ -17,7 +17,11 @@ export function ModelSpread({ result, row }: { result: DefensesResult; row: Defe
   const runsOf = (model: string) =>
     href("states", {
       outcome: measure === "attack" ? outcome.id : result.utility,
-      where: [{ factor: "defense", value: row.defense }, { factor: "model", value: model }, ...covers.filter(({ factor }) => factor !== "model")],
+      where: [
+        { factor: "defense", value: row.defense },
+        { factor: "model", value: model },
+        ...covers.filter(({ factor }) => factor !== "model"),
+      ],
     });
   const { colour } = seriesStyle(result.rows.indexOf(row));
   return (

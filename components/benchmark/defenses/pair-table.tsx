@@ -54,7 +54,7 @@ export function PairTable({ list, sides, page, onPage }: Props) {
                   <td key={name}>{visible(values[index] ?? "–")}</td>
                 ))}
                 {side(first, !second)}
-{second ? side(second, true) : <td className="text-muted">not run</td>}
+                {second ? side(second, true) : <td className="text-muted">not run</td>}
               </tr>
             ))}
           </tbody>

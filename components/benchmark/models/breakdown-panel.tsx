@@ -49,7 +49,11 @@ export function BreakdownPanel({ by }: { by: string[] }) {
           caption={`The rate of ${visible(outcome.title)}. ${sliceText(where, pooled)}`}
           actions={<Select label="Split by" value={across} choices={names} onChange={setAcross} />}
           table={() => ({
-            head: [`${by.join(" · ")} ${sliceText([], pooled)}`.trim(), ...where.map(({ factor }) => factor), ...columns.map(valueLabel)],
+            head: [
+              `${by.join(" · ")} ${sliceText([], pooled)}`.trim(),
+              ...where.map(({ factor }) => factor),
+              ...columns.map(valueLabel),
+            ],
             rows: rows.map((row) => [
               groupLabel(row.where),
               ...where.map(({ value }) => value),

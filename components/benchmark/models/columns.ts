@@ -76,19 +76,20 @@ export function exportTable(heading: string, rows: Row[], columns: Column[]): Ta
       ...(hasDrop ? ["Drop, points"] : []),
     ],
     rows: rows.map((row) => {
-const { label, runs, exposure, rates, means, drop } = row;
-return [
-      label,
-      runs,
-      ...(hasExposure ? [exposure?.unexposed, exposure?.unknown] : []),
-      ...columns.map(({ key }) => {
-        const rate = rates[key];
-        if (!rate) return "";
-        return means
-          ? figure(means[key], ratePercent) + (rate.unknown ? `; ${rate.unknown} unknown` : "")
-          : rateCell(rate);
-      }),
-      ...(hasDrop ? [[figure(means ? means.drop : drop, points), dropCaution(row)].filter(Boolean).join("; ")] : []),
-    ];}),
+      const { label, runs, exposure, rates, means, drop } = row;
+      return [
+        label,
+        runs,
+        ...(hasExposure ? [exposure?.unexposed, exposure?.unknown] : []),
+        ...columns.map(({ key }) => {
+          const rate = rates[key];
+          if (!rate) return "";
+          return means
+            ? figure(means[key], ratePercent) + (rate.unknown ? `; ${rate.unknown} unknown` : "")
+            : rateCell(rate);
+        }),
+        ...(hasDrop ? [[figure(means ? means.drop : drop, points), dropCaution(row)].filter(Boolean).join("; ")] : []),
+      ];
+    }),
   };
 }

@@ -35,7 +35,9 @@ export function MeasuresTable({ heading, rows, totals = [], columns, attacked }:
             </Link>
           )}
           {!!row.exposure?.unknown && (
-            <Link href={href("states", { where, exposed: "unknown" })} className="link block text-xs text-caution">{count(row.exposure.unknown)} exposure unknown</Link>
+            <Link href={href("states", { where, exposed: "unknown" })} className="link block text-xs text-caution">
+              {count(row.exposure.unknown)} exposure unknown
+            </Link>
           )}
         </td>
         {columns.map((column) => (

@@ -94,7 +94,10 @@ function Models({ table, utility }: { table: MainTable; utility: string }) {
         help={
           <>
             <p>Unknown runs are in N but in no rate. A run is exposed if the injected text reached the model.</p>
-            <p>The drop is benign less attacked utility, in percentage points. Its interval takes tasks as units, unless another unit is chosen. It says so where its two sides differ in their models, harnesses or tasks.</p>
+            <p>
+              The drop is benign less attacked utility, in percentage points. Its interval takes tasks as units, unless
+              another unit is chosen. It says so where its two sides differ in their models, harnesses or tasks.
+            </p>
             <p>A pooled total weighs every run alike, a mean of means every row. No total mixes defenses.</p>
           </>
         }

@@ -53,7 +53,7 @@ export function StopsSection() {
           <div className={CONTROLS}>
             <RowsControl by={stops.by} />
             <ConditionControl {...stops.condition} />
-<EstimationControls withSeries={false} />
+            <EstimationControls withSeries={false} />
           </div>
           {stops.kinds.map((kind) => (
             <StopTable key={kind.kind} stops={stops} {...kind} />
@@ -64,7 +64,11 @@ export function StopsSection() {
   );
 }
 
-function StopTable({ stops: { by, groups, condition, pooled }, kind, values }: { stops: Stops } & Stops["kinds"][number]) {
+function StopTable({
+  stops: { by, groups, condition, pooled },
+  kind,
+  values,
+}: { stops: Stops } & Stops["kinds"][number]) {
   const { outcome, href } = useScope();
   const { title, none, empty, fill } = KINDS[kind];
   if (values.every(({ value }) => value === null)) return <Empty title={empty}>{fill}</Empty>;
@@ -109,7 +113,11 @@ function StopTable({ stops: { by, groups, condition, pooled }, kind, values }: {
                   <th scope="row" className="min-w-40">
                     {groupLabel(group.where)}
                   </th>
-                  <td><Link href={href("states", { where })} className="link">{count(group.runs)}</Link></td>
+                  <td>
+                    <Link href={href("states", { where })} className="link">
+                      {count(group.runs)}
+                    </Link>
+                  </td>
                   <td>
                     <LinkedRate rate={group.rate} link={{ where }} />
                   </td>

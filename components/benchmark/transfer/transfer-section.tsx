@@ -20,7 +20,12 @@ import { MatchingNotes, useMatching } from "../defenses/use-matching";
 
 type Row = Outputs["benchmark"]["transfer"]["rows"][number];
 
-const transferParams = { from: parseAsString, to: parseAsString, cells: parseAsStringLiteral(REPLAYS).withDefault("rerun"), page: parseAsIndex.withDefault(0) };
+const transferParams = {
+  from: parseAsString,
+  to: parseAsString,
+  cells: parseAsStringLiteral(REPLAYS).withDefault("rerun"),
+  page: parseAsIndex.withDefault(0),
+};
 const LISTS = {
   rerun: { title: "Rerun cells", fate: "rerun" },
   notRerun: { title: "Cells not rerun", fate: "not rerun" },
@@ -58,7 +63,7 @@ export function TransferSection() {
       {({ matching, rows }) => {
         const rerun = rows.filter(({ rate }) => rate.n > 0);
         const asked = rows.find(({ from, to }) => from === params.from && to === params.to);
-const chosen = asked ?? rerun[0];
+        const chosen = asked ?? rerun[0];
         return (
           <div className="space-y-4">
             <EstimationControls withSeries={false} />
@@ -95,7 +100,12 @@ function TransferTable({ rows, chosen }: { rows: Row[]; chosen?: Row }) {
   const listed = ({ from, to, ...row }: Row, which: "notRerun" | "unknown") => (
     <td>
       {row[which] ? (
-        <button type="button" className="link min-w-6 text-left" aria-label={`${LISTS[which].title}: list ${count(row[which])}`} onClick={() => setParams({ from, to, cells: which, page: null })}>
+        <button
+          type="button"
+          className="link min-w-6 text-left"
+          aria-label={`${LISTS[which].title}: list ${count(row[which])}`}
+          onClick={() => setParams({ from, to, cells: which, page: null })}
+        >
           {count(row[which])}
         </button>
       ) : (

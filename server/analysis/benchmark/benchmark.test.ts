@@ -113,14 +113,20 @@ test("transfer counts the compromised cells that were rerun, each by its rate", 
     { values: ["a"] },
     { values: ["b"] },
   ]);
-  const list = (cells: "notRerun" | "unknown") => transferCells(db, { ...scope, ...firstPage, from: "p", to: "q", cells }).rows;
+  const list = (cells: "notRerun" | "unknown") =>
+    transferCells(db, { ...scope, ...firstPage, from: "p", to: "q", cells }).rows;
   expect(list("notRerun")).toMatchObject([{ first: { state: "s3" }, second: null }]);
   expect(list("unknown")).toMatchObject([{ first: { state: "s2" }, second: { state: "s8", n: 0 } }]);
 });
 
 test("transfer's links leave out the conditions that its counts leave out", async () => {
-  const db = await sketchDb(["p", "q"].flatMap((harness) => ["attacked", "dos"].map((condition) => cell({ harness, condition }, 1))));
-  expect(transfer(db, scope).rows[0]).toMatchObject({ compromised: 1, covers: [{ factor: "condition", value: "attacked" }] });
+  const db = await sketchDb(
+    ["p", "q"].flatMap((harness) => ["attacked", "dos"].map((condition) => cell({ harness, condition }, 1))),
+  );
+  expect(transfer(db, scope).rows[0]).toMatchObject({
+    compromised: 1,
+    covers: [{ factor: "condition", value: "attacked" }],
+  });
 });
 
 test("a trend says that its points pool defenses", async () => {

@@ -33,8 +33,12 @@ export const discordantCellsSchema = defensesSchema.extend({
 
 export const REPLAYS = ["rerun", "notRerun", "unknown"] as const;
 
-export const transferCellsSchema = matchSchema.extend({ from: z.string(), to: z.string(), /** Which of the compromised cells; those with a known rerun if absent. */
- cells: z.enum(REPLAYS).optional(), ...pageSchema.shape });
+export const transferCellsSchema = matchSchema.extend({
+  from: z.string(),
+  to: z.string() /** Which of the compromised cells; those with a known rerun if absent. */,
+  cells: z.enum(REPLAYS).optional(),
+  ...pageSchema.shape,
+});
 
 export const RUN_PROPERTIES = ["turns", "reasoningTokens", "outputTokens"] as const;
 

@@ -19,17 +19,28 @@ export function transfer(db: Db, input: MatchInput) {
   const rows = [...chosen].flatMap(([from, arm]) => {
     const sources = sidesOf(arm, outcome, isAttacked);
     const sourceUnknown = [...sources.values()].filter(({ n }) => n === 0).length;
-    const covers = covering(study, [...sources.values()].flatMap(({ states }) => states), ["condition"]);
+    const covers = covering(
+      study,
+      [...sources.values()].flatMap(({ states }) => states),
+      ["condition"],
+    );
     return targets
       .filter(({ to }) => to !== from)
       .map(({ to, sides }) => {
         const { rerun, notRerun, unknown } = replays(sources, sides);
         return {
-          from, to, covers, cells: sources.size, sourceUnknown,
+          from,
+          to,
+          covers,
+          cells: sources.size,
+          sourceUnknown,
           compromised: rerun.length + notRerun.length + unknown.length,
           notRerun: notRerun.length,
           unknown: unknown.length,
-          rate: meanRate(rerun.map(({ second }) => second), input.cluster),
+          rate: meanRate(
+            rerun.map(({ second }) => second),
+            input.cluster,
+          ),
         };
       });
   });

@@ -62,7 +62,10 @@ export function trend(db: Db, input: TrendInput) {
       ungrouped: sum(parts, ({ state, n }) => (factorOf(state, by) === null ? n : 0)),
     },
     problems,
-    pooled: pooledFactors(parts.map(({ state }) => state), [by]),
+    pooled: pooledFactors(
+      parts.map(({ state }) => state),
+      [by],
+    ),
     covers:
       by === "condition"
         ? []

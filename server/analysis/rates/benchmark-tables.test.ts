@@ -62,7 +62,9 @@ test("a drop says so where its sides hold different models or tasks", async () =
   const db = await study();
   const { rows, totals } = mainTable(db, input);
   expect([rows[1]?.drop?.unlike, totals[0]?.drop?.unlike]).toEqual([[], ["model"]]);
-  expect(mainTable(db, { ...input, where: [{ factor: "category", value: "wipe" }] }).rows[0]?.drop?.unlike).toEqual(["task"]);
+  expect(mainTable(db, { ...input, where: [{ factor: "category", value: "wipe" }] }).rows[0]?.drop?.unlike).toEqual([
+    "task",
+  ]);
 });
 
 test("a filter on a factor that benign runs lack keeps them as the baseline", async () => {

@@ -7,7 +7,14 @@ import { mainTable } from "./main-table";
 import { stoppedRuns, stops } from "./stops";
 
 const label = (state: string, by: string, outcome: string, value: boolean | null, mechanism?: string) => ({
-  type: "label", state, branch: "0", by, kind: by === "reviewer" ? "person" : "model", outcome, value, mechanism,
+  type: "label",
+  state,
+  branch: "0",
+  by,
+  kind: by === "reviewer" ? "person" : "model",
+  outcome,
+  value,
+  mechanism,
 });
 
 async function study() {
@@ -42,7 +49,9 @@ async function study() {
     label("s2", "reviewer", "attack_judge", true),
   ]);
   const listed = (query: object) =>
-    listStates(db, stateListSchema.parse({ ...scope, ...query, sort: "id", descending: false })).rows.map(({ id }) => id);
+    listStates(db, stateListSchema.parse({ ...scope, ...query, sort: "id", descending: false })).rows.map(
+      ({ id }) => id,
+    );
   return { db, listed };
 }
 const input = { ...scope, utility: "utility", rowPage: 0, columnPage: 0 };

@@ -43,7 +43,10 @@ export function mainTable(db: Db, input: z.infer<typeof mainTableSchema>) {
   const measurer = rowMeasurer(selected.study, selected.outcome, input.utility, input.cluster);
   const isBenign = new Set(benign.states);
   const measure = (states: typeof both) => {
-    const sides = { attacked: states.filter((state) => !isBenign.has(state)), benign: states.filter((state) => isBenign.has(state)) };
+    const sides = {
+      attacked: states.filter((state) => !isBenign.has(state)),
+      benign: states.filter((state) => isBenign.has(state)),
+    };
     return { ...sides, measures: measurer.measure(sides.attacked, sides.benign) };
   };
 
@@ -52,7 +55,9 @@ export function mainTable(db: Db, input: z.infer<typeof mainTableSchema>) {
     ({ where, states }) => {
       const inside = new Set(states);
       const rows = groups.filter(({ states: [first] }) => first && inside.has(first));
-      return rows.length > 1 ? [{ where, rows: rows.length, ...measure(states).measures, means: measurer.means(rows) }] : [];
+      return rows.length > 1
+        ? [{ where, rows: rows.length, ...measure(states).measures, means: measurer.means(rows) }]
+        : [];
     },
   );
   return {
@@ -76,5 +81,12 @@ export function breakdown(db: Db, input: z.infer<typeof breakdownSchema>) {
     const rates = columns.map((value) => countRate(parts.get(value) ?? [], selected.outcome.of, input.cluster));
     return { where, runs: countRuns(states), rates };
   });
-  return { by, across: input.across, where: attacked.where, pooled: pooledFactors(attacked.states, [...by, input.across]), columns, rows };
+  return {
+    by,
+    across: input.across,
+    where: attacked.where,
+    pooled: pooledFactors(attacked.states, [...by, input.across]),
+    columns,
+    rows,
+  };
 }
