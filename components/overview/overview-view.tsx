@@ -53,7 +53,11 @@ export function OverviewView() {
 }
 
 function Headline({ overview }: { overview: Overview }) {
-  const { catalog, outcome, href } = useScope();
+  const { catalog, outcome, scope, href } = useScope();
+  const pooled = ["defense", "condition"].filter((name) => {
+    const chosen = scope.where.filter(({ factor }) => factor === name).length;
+    return (chosen || (catalog.factors.find((factor) => factor.name === name)?.values.length ?? 0)) > 1;
+  });
   const picked = overview.selection === "by-outcome";
   const mixed = href("states", { only: overview.counts.mixedStates ? "mixed" : null });
   const byRate = href("states", { sort: "rate" });
@@ -80,6 +84,16 @@ function Headline({ overview }: { overview: Overview }) {
           );
         })}
       </div>
+      {pooled.length > 0 && (
+        <Caution>
+          These figures pool the values of {pooled.join(" and ")}. Filter or split by{" "}
+          {pooled.length > 1 ? "them" : "it"}, or see the{" "}
+          <Link href={href("benchmark")} className="link">
+            Benchmark view
+          </Link>
+          , which keeps them apart.
+        </Caution>
+      )}
       {(picked || catalog.approximate) && (
         <Caution>
           {picked &&
