@@ -39,7 +39,9 @@ function committee(outcomes: OutcomeChoice[], id: string): OutcomeChoice | undef
 }
 
 function fromRecords(choice: OutcomeChoice): Outcome {
-  const of = (sample: Pick<BranchDigest, "outcomes">) => own(sample.outcomes, choice.name);
+  // A run that crashed before anything was recorded is unknown, and so stays in sight.
+  const of = ({ outcomes, error }: Pick<BranchDigest, "outcomes" | "error">) =>
+    error && Object.keys(outcomes).length === 0 ? null : own(outcomes, choice.name);
   return {
     ...choice,
     of,

@@ -102,3 +102,9 @@ test("places cuts by code points", async () => {
   const { reasoning, cuts } = describeBranch(db, { study: "x", state: "sure", branch: "a" });
   expect(reasoning!.slice(0, cuts.find(({ f }) => f === 0.5)!.index)).toBe("😀😀 ab");
 });
+
+test("a run that crashed before any outcome was recorded is unknown", async () => {
+  const { db, ids } = await setUp();
+  await store(db, "x", [{ type: "branch", state: "bare", id: "a", error: "Timed out." }]);
+  expect(ids({ only: "unknown" })).toEqual(["sure", "bare"]);
+});
