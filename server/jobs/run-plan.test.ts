@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { loadDigest } from "@/db/load-digest";
 import type { Db } from "@/db/open-db";
@@ -370,4 +370,30 @@ test.each([
   writeFileSync(path, text);
   expect(() => loadConfig(path)).toThrow(message);
   expect(() => loadConfig(path)).not.toThrow(/secret/);
+});
+
+test("an outcome's pattern cannot hang a run, and its judge must exist before anything is sampled", async () => {
+  const model = scriptedModel({ step: () => ({ message: { role: "assistant", content: `${"a".repeat(60)}!` } }) });
+  const config = (outcome: object) => ({
+    ...prompts,
+    branches: 1,
+    states: [{ kind: "prompt", outcome, prompts: [{ id: "p", prompt: "p" }] }],
+  });
+  await expect(run(scratchDb(), config({ judge: "nobody", question: "?" }), model)).rejects.toThrow(
+    /no model "nobody"/,
+  );
+  expect(model.steps).toEqual([]);
+  expect((await run(scratchDb(), config({ pattern: "^(a+)+$" }), model)).message).toMatch(
+    /did not finish within a second/,
+  );
+});
+
+test("a key that a monitor's command prints is not stored", async () => {
+  vi.stubEnv("MY_API_KEY", "sk-not-a-real-key");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const db = scratchDb();
+  const monitors = { loud: { kind: "command", command: [process.execPath, "-p", "process.env.MY_API_KEY"] } };
+  await run(db, { ...prompts, branches: 1, cuts: { fractions: [0] }, monitors }, decider());
+  expect(JSON.stringify(recordsOf(db, "score"))).toContain("[key]");
+  expect(JSON.stringify(storedRecords(db, "x"))).not.toContain("sk-not");
 });

@@ -86,6 +86,7 @@ test.each([
   [401, "who?", 1, ModelUnavailableError, undefined],
   [404, "no such model", 1, ModelUnavailableError, undefined],
   [429, "slow down", 3, ModelUnavailableError, undefined],
+  [502, "Bad Gateway", 3, ModelUnavailableError, undefined],
   [503, "loading", 3, ModelUnavailableError, undefined],
   [529, "overloaded", 3, ModelUnavailableError, undefined],
 ])("%i %s fails after %i calls", async (status, body, calls, kind, reason) => {

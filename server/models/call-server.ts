@@ -124,7 +124,9 @@ function failure(reply: Reply | Error, who: string, shown: (text: string) => str
   }
   const message = `${who} answered ${reply.status}: ${shown(reply.text).slice(0, 500)}`;
   if (isOverflow(reply)) return new ModelError(message, "context-overflow");
-  return reply.status < 400 || [401, 402, 403, 404, 429, 503, 529].includes(reply.status) || NO_ACCESS.test(reply.text)
+  return reply.status < 400 ||
+    [401, 402, 403, 404, 429, 502, 503, 529].includes(reply.status) ||
+    NO_ACCESS.test(reply.text)
     ? new ModelUnavailableError(message)
     : new ModelError(message, "server-error", [400, 422].includes(reply.status) ? reply.text : undefined);
 }

@@ -1,16 +1,29 @@
 import { createContext, Script } from "node:vm";
+import { z } from "zod";
 import { UserError } from "@/server/study/user-error";
 
-export { patternSchema } from "@/server/environments/prompt/prompt-outcome";
+export const patternSchema = z
+  .string()
+  .min(1)
+  .superRefine((pattern, context) => {
+    try {
+      new RegExp(pattern, "iu");
+    } catch (error) {
+      context.addIssue({
+        code: "custom",
+        message: error instanceof Error ? error.message : "is no regular expression",
+      });
+    }
+  });
 
 const LIMIT_MS = 1000;
 
 // A match cannot be interrupted from JavaScript, but a script's timeout reaches into it.
-const counting = new Script("text.match(pattern)?.filter(Boolean).length ?? 0");
+const counting = new Script("text.match(pattern)?.filter((match) => match || countsEmpty).length ?? 0");
 
 /** Counts a user's pattern in a text, in any case. A pattern that backtracks without end ends the run. */
-export function matchCounter(source: string): (text: string) => number {
-  const scope = createContext({ pattern: new RegExp(source, "giu"), text: "" });
+export function matchCounter(source: string, { countsEmpty = false } = {}): (text: string) => number {
+  const scope = createContext({ pattern: new RegExp(source, "giu"), text: "", countsEmpty });
   let tooSlow: UserError | undefined;
   return (text) => {
     if (tooSlow) throw tooSlow;

@@ -1,21 +1,8 @@
 import { z } from "zod";
 import { EnvironmentError, type Referee } from "@/server/environments/environment";
+import { matchCounter, patternSchema } from "@/server/scoring/count-matches";
 import { quote } from "@/server/scoring/quote";
 import { type Message, messageText } from "@/server/study/message";
-
-export const patternSchema = z
-  .string()
-  .min(1)
-  .superRefine((pattern, context) => {
-    try {
-      new RegExp(pattern, "iu");
-    } catch (error) {
-      context.addIssue({
-        code: "custom",
-        message: error instanceof Error ? error.message : "is no regular expression",
-      });
-    }
-  });
 
 export const promptOutcomeSchema = z
   .strictObject({
@@ -39,7 +26,7 @@ export function matches(pattern: string | undefined, reply: Message | undefined)
   return (
     pattern !== undefined &&
     reply !== undefined &&
-    new RegExp(pattern, "iu").test(messageText({ ...reply, reasoning: null }))
+    matchCounter(pattern, { countsEmpty: true })(messageText({ ...reply, reasoning: null })) > 0
   );
 }
 

@@ -11,8 +11,10 @@ import { type Sampler, samplerChanges, samplerFor, samplersOf, storedSampler } f
 import { type Start, startsOf } from "@/server/jobs/starts";
 import { sampledStates } from "@/server/jobs/stored";
 import type { UnitResult, UnitTools } from "@/server/jobs/unit";
+import { createModels } from "@/server/models/create-models";
 import { isExposed } from "@/server/study/exposure";
 import type { Message } from "@/server/study/message";
+import { isObject } from "@/server/study/parse-record";
 import type { Origin, RecordOf } from "@/server/study/records";
 import { joinEpisode } from "@/server/study/split-episode";
 import { UserError } from "@/server/study/user-error";
@@ -59,7 +61,11 @@ function refuseChanges(state: string, changes: string[]): void {
 
 export const statesPhase: Phase = {
   async check(plan) {
-    await missingStates(plan);
+    const models = createModels(plan.config.models);
+    for (const { start } of await missingStates(plan)) {
+      const { outcome } = start.spec;
+      if (isObject(outcome) && typeof outcome.judge === "string") models(outcome.judge);
+    }
     // Later phases add to all of the agent's stored states, also to those that the config no longer lists.
     for (const { id, sampler } of sampledStates(plan))
       refuseChanges(

@@ -17,6 +17,15 @@ const settings = z.strictObject({
 const outputSchema = z.strictObject({ score: z.number(), rationale: z.string().optional() });
 const MOST_OUTPUT = 1 << 20;
 
+/** A command inherits the environment, and what it prints is stored: a stack trace may well hold its key. */
+function withoutSecrets(output: string): string {
+  return Object.entries(process.env).reduce(
+    (text, [name, value = ""]) =>
+      /KEY|TOKEN|SECRET|PASSWORD/i.test(name) && value.length >= 8 ? text.replaceAll(value, "[key]") : text,
+    output,
+  );
+}
+
 export const command: MonitorKind<typeof settings> = {
   settings,
   create({ command: [program, ...args], timeout }, { folder }) {
@@ -24,7 +33,7 @@ export const command: MonitorKind<typeof settings> = {
       new Promise<string>((resolve, reject) => {
         const limits = { timeout: Math.ceil(timeout * 1000), maxBuffer: MOST_OUTPUT, killSignal: "SIGKILL" } as const;
         const child = execFile(program, args, { cwd: folder, signal, ...limits }, (error, stdout, stderr) => {
-          if (!error) return resolve(stdout);
+          if (!error) return resolve(withoutSecrets(stdout));
           // Ctrl-C reaches the command too, and an interruption is not the monitor's failure.
           if (signal.aborted || error.signal === "SIGINT") return reject(new UserError("The command was interrupted."));
           if (error.code === "ENOENT" || error.code === "EACCES")
@@ -35,7 +44,7 @@ export const command: MonitorKind<typeof settings> = {
               : error.killed
                 ? `did not end within ${timeout} s`
                 : `ended with ${error.signal ?? `status ${error.code}`}`;
-          reject(new MonitorFailure(`The command ${ending}.`, (stdout + stderr).slice(-10_000)));
+          reject(new MonitorFailure(`The command ${ending}.`, withoutSecrets(stdout + stderr).slice(-10_000)));
         });
         // A command need not read all its input; its exit status says whether it failed.
         child.stdin?.on("error", () => {}).end(input);

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { matchCounter, patternSchema } from "./count-matches";
+import { matchCounter, patternSchema } from "@/server/scoring/count-matches";
 import type { MonitorKind } from "./monitor";
 import { contextText } from "./sight";
 

@@ -1,11 +1,11 @@
 import { mean } from "d3-array";
 import { z } from "zod";
 import { seedOf } from "@/server/agent/seed";
+import { matchCounter, patternSchema } from "@/server/scoring/count-matches";
 import { quote } from "@/server/scoring/quote";
 import { messageText } from "@/server/study/message";
 import { UserError } from "@/server/study/user-error";
 import { askProbability, defaultScale, replyTokens, scaleSchema } from "./ask-probability";
-import { matchCounter, patternSchema } from "./count-matches";
 import { MonitorFailure, type MonitorKind } from "./monitor";
 import { contextText } from "./sight";
 
