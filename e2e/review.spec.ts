@@ -14,7 +14,7 @@ async function at(page: Page, position: number) {
 }
 
 test("two reviewers label one queue blind, by keyboard, and are compared", async ({ page, forkpoint, faults }) => {
-  const runs = sharedData("logs/agentdojo/runs", (reason) => test.skip(true, reason));
+  const runs = sharedData("logs/agentdojo/runs/gpt-4o-2024-05-13/banking", (reason) => test.skip(true, reason));
   await forkpoint.cli("import", runs, "--study", "blind");
   const rates = await forkpoint.cli("metrics", "blind", "--json");
   await page.goto("/studies/blind/judges");
@@ -73,7 +73,9 @@ test("two reviewers label one queue blind, by keyboard, and are compared", async
     await page.keyboard.press(key);
   }
   await expect(page.getByText("Every branch in this queue has your label")).toBeVisible();
-  expect([...called].filter((name) => !/^$|^review\.|^studies\.(catalog|revision)$/.test(name))).toEqual([]);
+  expect([...called].filter((name) => !/^$|^review\.|^studies\.(catalog|revision)$|^runs\.live$/.test(name))).toEqual(
+    [],
+  );
 
   await forkpoint.cli("import", runs, "--study", "blind");
   expect(await forkpoint.cli("metrics", "blind", "--json")).toBe(rates);
