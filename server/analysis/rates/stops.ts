@@ -16,7 +16,9 @@ const READ: Record<StopKind, (branch: BranchDigest) => string | null> = {
   mechanism: (branch) => branch.stopMechanism ?? null,
   // Errors of one kind differ in their ids and token counts. Three digits may be an HTTP status, and so stay.
   error: ({ error }) =>
-    error === undefined ? null : (error.trim().split("\n")[0] ?? "").replace(/\d{4,}/g, "…").slice(0, 80),
+    error === undefined
+      ? null
+      : (error.trim().split("\n")[0] ?? "").replace(/\d{4,}|(?<=_)\d+/g, "…").replace(/^(.{120}).+/, "$1…"),
 };
 
 /** Runs by stop reason, mechanism and error. A kind's `counts` are parallel to `groups`; null is "none recorded". */
