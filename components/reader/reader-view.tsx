@@ -22,6 +22,8 @@ import { Episodes } from "./episodes";
 import { FControl } from "./f-control";
 import { Side } from "./side";
 
+const SHORT = 400;
+
 export function ReaderView() {
   const api = useApi();
   const { scope } = useScope();
@@ -36,7 +38,8 @@ export function ReaderView() {
 
 function Reader({ state }: { state: StateDetail }) {
   const [params, setParams] = useQueryStates(readerParams);
-  const [showsContext, setShowsContext] = useState(false);
+  // Short reasoning leaves room for what it is about.
+  const [showsContext, setShowsContext] = useState(state.branches.every(({ length }) => (length ?? 0) < SHORT));
   const { raw, find } = params;
   const { left, right } = choosePair(state, params.a, params.b);
   const pair = [left, right].filter((branch) => branch !== undefined);
@@ -90,7 +93,7 @@ function Reader({ state }: { state: StateDetail }) {
       </StateHeading>
       {missing != null && <Caution>This state has no branch “{visible(missing)}”, so another is shown.</Caution>}
       {isByReasoning && showsContext && (
-        <Context state={state.id} raw={raw} find={find} className="max-h-80 rounded-lg border bg-surface p-4" />
+        <Context state={state.id} raw={raw} find={find} className="max-h-48 rounded-lg border bg-surface p-4" />
       )}
       {pair.length === 0 && <Empty title="This state has no branches yet" />}
       {isByReasoning && stops.length > 1 && (
