@@ -39,7 +39,7 @@ export function CutPanel({ branch, cut, ...rest }: Props) {
       </h3>
       <p className="mb-1.5 text-xs text-muted tabular-nums">
         {cut.move &&
-          `Moved ${moveText(cut)}${cut.move.strength > 0 || cut.move.value === 0 ? "" : ", which may be noise"}. `}
+          `Moved ${moveText(cut)}${cut.move.isClear || cut.move.value === 0 ? "" : ", which may be noise"}. `}
         {branch.approximate && "The source's n is approximate."}
       </p>
       <Samples cut={cut} {...rest} />

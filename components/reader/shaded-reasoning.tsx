@@ -62,9 +62,7 @@ export function ShadedReasoning({ branch, text, series, f, onF, raw, find }: Pro
         >
           {content}
         </span>
-        {move && move.strength > 0 && span.end === planned?.index && span.end !== cutIndex && (
-          <MoveTag value={move.value} />
-        )}
+        {move?.isClear && span.end === planned?.index && span.end !== cutIndex && <MoveTag value={move.value} />}
         {isDivided && span.end === cutIndex && <CutMarker cut={current?.cut} />}
       </>
     );

@@ -81,7 +81,7 @@ function Summary({ state: { id, branches, endings, rate, jump, series } }: { sta
           <Link className="link font-medium" href={href("reader", { state: id, a: jump.branch, f: jump.to.f, series })}>
             {signed(fixed2)(jump.value)} in branch {visible(jump.branch)} at f = {fraction(jump.to.f)}
           </Link>{" "}
-          ({range(jump)}){jump.strength > 0 ? "." : ", which may be noise."}
+          ({range(jump)}){jump.isClear ? "." : ", which may be noise."}
         </>
       )}
     </p>

@@ -8,7 +8,7 @@ export function JumpText({ jump }: { jump: Jump }) {
       <span className="text-xs text-muted">{range(jump)}</span>
       <span className="block text-xs text-muted">
         at f = {fraction(jump.to.f)}
-        {jump.strength <= 0 && ", may be noise"}
+        {!jump.isClear && ", may be noise"}
       </span>
     </>
   );

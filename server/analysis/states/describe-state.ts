@@ -41,7 +41,7 @@ export function describeState(db: Db, query: z.infer<typeof stateQuerySchema>) {
     const withMove = (point: CutPoint) => {
       const jump = moves.find(({ to }) => to === point);
       const move = jump
-        ? { value: jump.value, low: jump.low, high: jump.high, strength: jump.strength, since: jump.from.f }
+        ? { value: jump.value, low: jump.low, high: jump.high, isClear: jump.isClear, since: jump.from.f }
         : null;
       return { ...point, interval: wilson(point.positive, point.n), move };
     };

@@ -53,6 +53,15 @@ test("ranks a sure jump above a larger noisy one, stepping over empty and explor
   ]);
 });
 
+test("does not call a swing between two samples a side clear, whatever its interval", async () => {
+  const { list } = await setUp();
+  expect(list({}).rows.map(({ jump }) => jump && [jump.low > 0, jump.isClear])).toEqual([
+    [true, true],
+    [true, false],
+    null,
+  ]);
+});
+
 test("leaves an unknown branch out of the rate and counts it", async () => {
   const { db, ids } = await setUp();
   expect(describeState(db, { study: "x", state: "sure" })).toMatchObject({

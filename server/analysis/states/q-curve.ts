@@ -17,7 +17,12 @@ export type Jump = {
   high: number;
   /** The end of the interval nearer zero, counted in the jump's direction: positive when it excludes zero. */
   strength: number;
+  /** The interval excludes zero, and rests on enough samples to mean that. */
+  isClear: boolean;
 };
+
+/** From 0 of 2 to 2 of 2 has an interval above zero, yet a fair coin swings that far one time in eight. */
+const FEWEST_CLEAR = 4;
 
 export function cutPoints(branch: BranchDigest, outcome: Outcome, series: Series): CutPoint[] {
   const cuts = branch.cuts?.find((columns) => columns.series === series);
@@ -36,7 +41,9 @@ export function jumps(branch: string, points: CutPoint[]): Jump[] {
     const from = known[index - 1];
     const change = from && newcombe(from, to);
     if (!change) return [];
-    return { branch, series: to.series, from, to, ...change, strength: change.value > 0 ? change.low : -change.high };
+    const strength = change.value > 0 ? change.low : -change.high;
+    const isClear = strength > 0 && Math.min(from.n, to.n) >= FEWEST_CLEAR;
+    return { branch, series: to.series, from, to, ...change, strength, isClear };
   });
 }
 
