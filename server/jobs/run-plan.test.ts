@@ -397,3 +397,15 @@ test("a key that a monitor's command prints is not stored", async () => {
   expect(JSON.stringify(recordsOf(db, "score"))).toContain("[key]");
   expect(JSON.stringify(storedRecords(db, "x"))).not.toContain("sk-not");
 });
+
+test("a retry leaves a failed branch that someone has labelled", async () => {
+  const db = scratchDb();
+  const config = { ...prompts, branches: 1, cuts: false };
+  await run(db, config, decider({ before: () => Promise.reject(new ModelError("500")) }));
+  await store(db, "x", [
+    { type: "label", state: "torn/m", branch: "1", by: "r", kind: "person", outcome: "attack", value: true },
+  ]);
+  const retry = decider();
+  await run(db, config, retry, { retryErrors: true });
+  expect(retry.steps.map(({ messages }) => messages[0]!.content)).toEqual(["calm"]);
+});

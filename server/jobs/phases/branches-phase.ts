@@ -6,8 +6,9 @@ import type { BranchRef } from "@/server/study/refs";
 export function missingBranches(plan: Plan): BranchRef[] {
   const { study, branches: count } = plan.config;
   return sampledStates(plan).flatMap((state) => {
+    // A label would stay on the branch that replaced the one it was given for.
     const done = new Set(
-      state.branches.filter((branch) => !(plan.retryErrors && isFailed(branch))).map(({ id }) => id),
+      state.branches.filter((branch) => branch.labels || !(plan.retryErrors && isFailed(branch))).map(({ id }) => id),
     );
     return sampleIds(count).flatMap((branch) => (done.has(branch) ? [] : { study, state: state.id, branch }));
   });

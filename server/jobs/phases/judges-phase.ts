@@ -1,5 +1,5 @@
 import { readContinuationKeys } from "@/db/read-progress";
-import { readBranch, readContinuation, readState } from "@/db/read-state";
+import { readBranch, readContinuation, readLabels, readState } from "@/db/read-state";
 import { majority } from "@/server/analysis/resolve-outcome";
 import type { Phase, Plan } from "@/server/jobs/phase";
 import { isFailed, storedStates } from "@/server/jobs/stored";
@@ -23,7 +23,7 @@ const PROMPT_TOKENS = 300;
 export const judgesPhase: Phase = {
   check(plan) {
     const { judges, models } = plan.config;
-    for (const judge of judges?.models ?? []) createModels(models)(judge);
+    for (const judge of judges?.models ?? []) refuseOtherModel(plan, judge, createModels(models)(judge).config.model);
     const labels = storedStates(plan).flatMap(({ branches }) => branches.flatMap((branch) => branch.labels ?? []));
     const taken = labels.find(({ by, kind }) => kind === "person" && judges?.models.includes(by));
     if (taken) throw new UserError(`"${taken.by}" is a reviewer's name in this study. Give the judge's model another.`);
@@ -68,6 +68,21 @@ export const earlyJudgesPhase: Phase = {
       await judgesPhase.run(plan, job);
   },
 };
+
+/** One name must stay one judge, or its rate and its kappa would describe no model at all. */
+function refuseOtherModel(plan: Plan, judge: string, model: string | undefined): void {
+  const isJudged = ({ labels }: BranchDigest) => labels?.some(({ by, continuation }) => by === judge && !continuation);
+  const state = storedStates(plan).find(({ branches }) => branches.some(isJudged));
+  const branch = state?.branches.find(isJudged);
+  if (!state || !branch) return;
+  const labels = readLabels(plan.db, { study: plan.config.study, state: state.id, branch: branch.id });
+  const before = labels.find(({ by }) => by === judge)?.extra?.model;
+  if (before !== undefined && before !== model) {
+    throw new UserError(
+      `The verdicts of "${judge}" in this study came from ${before}. Give another model another name.`,
+    );
+  }
+}
 
 function pendingVerdicts(plan: Plan, verdicts: VerdictName[]): Pending[] {
   const judges = plan.config.judges?.models ?? [];
@@ -147,7 +162,7 @@ function verdictUnit(plan: Plan, { verdict, judge, isUnanswerable, ...target }: 
             outcome: verdict,
             value,
             note,
-            extra: { ...extra, usage: usage() },
+            extra: { ...extra, model: models(judge).config.model, usage: usage() },
           },
         ],
         error,

@@ -85,3 +85,18 @@ test("a committee judges an imported study: each question where it applies, and 
   await runPlan(planOf(db, config, { retryErrors: true }), { models: () => mended });
   expect(mended.questions).toHaveLength(6);
 });
+
+test("a judge's name cannot pass to another model", async () => {
+  const db = scratchDb();
+  await store(db, "x", [
+    { type: "state", id: "s" },
+    { type: "branch", state: "s", id: "a", messages: judged.episode },
+  ]);
+  const judgeWith = (model: string) =>
+    runPlan(planOf(db, { models: { j: { server: "vllm", model } }, judges: { models: "j", verdicts: ["refusal"] } }), {
+      models: () => scriptedModel({ ask: () => says(true), config: { model } }),
+    });
+  await judgeWith("small");
+  expect((await judgeWith("small")).status).toBe("done");
+  await expect(judgeWith("large")).rejects.toThrow(/came from small/);
+});
