@@ -19,7 +19,7 @@ type Props = {
   atInjection?: boolean;
 };
 
-/** The pager and the jumps to found and injected text, floating over a transcript. */
+/** The pager and the jumps to found and injected text, kept in sight above a transcript. */
 export function TurnNavigation({ listing, target, onTarget, container, atInjection }: Props) {
   const { total, page, pageSize, injectedAt, foundAt } = listing;
   useEffect(() => {
@@ -36,7 +36,7 @@ export function TurnNavigation({ listing, target, onTarget, container, atInjecti
     goTo(places.find((turn) => turn > after) ?? places[0] ?? 0, mark);
   };
   return (
-    <div className="pointer-events-none sticky top-0 z-10 mb-1 flex flex-wrap items-center justify-end gap-2 *:pointer-events-auto *:rounded-md *:bg-surface empty:hidden">
+    <div className="sticky top-0 z-10 mb-1 flex flex-wrap items-center justify-end gap-2 bg-surface pb-1 empty:hidden">
       <Pager noun="turns" page={page} pageSize={pageSize} total={total} onPage={(next) => goTo(next * pageSize)} />
       {foundAt.length > 0 && (
         <Button onClick={() => goToNext("found", foundAt)}>
