@@ -10,8 +10,10 @@ import { conditionText, useScope } from "./use-scope";
 /** The outcome and the filter, which every view of a study shares. */
 export function ScopeBar() {
   const { catalog, outcome, scope, setScope } = useScope();
-  const showsOneState = /^\/studies\/[^/]+\/(state|reader)$/.test(usePath());
+  const view = usePath().split("/")[3];
+  const showsOneState = view === "state" || view === "reader";
   const exportHref = (format: string) => `/api/export?${new URLSearchParams({ study: catalog.name, format })}`;
+  if (view === "runs") return <div className="mb-4" />;
 
   return (
     <div className="mb-3 flex flex-wrap items-center gap-2 pt-3">
