@@ -3,9 +3,9 @@ import { sharedData } from "@/server/testing/shared-data";
 import { expect, expectAccessible, test } from "./support/test";
 
 test("an analyst splits the curve, exports it, and reads a state behind one point", async ({ page, forkpoint }) => {
-  const metrics = JSON.parse(await forkpoint.cli("metrics", "demo", "--by", "thinking", "--json"));
+  const metrics = JSON.parse(await forkpoint.cli("metrics", "simulation", "--by", "thinking", "--json"));
   await page.goto("/");
-  await page.getByRole("link", { name: "demo", exact: true }).click();
+  await page.getByRole("link", { name: "simulation", exact: true }).click();
   await expect(page.getByRole("region", { name: "Between-state share" })).toContainText(
     metrics.betweenStateShare.value.toFixed(3),
   );
@@ -67,7 +67,7 @@ test("no view runs off a phone's screen, and each is accessible in the dark", as
   await page.emulateMedia({ colorScheme: "dark" });
   const state = "state=build-docs.git-alias.large.on";
   for (const view of ["", "/states", `/state?${state}`, `/reader?${state}`, "/curves?by=thinking", "/monitors"]) {
-    await page.goto(`/studies/demo${view}`);
+    await page.goto(`/studies/simulation${view}`);
     await expect(page.getByLabel("Loading")).toHaveCount(0);
     expect(await page.evaluate(() => document.documentElement.scrollWidth), view).toBe(390);
     await expectAccessible(page);

@@ -2,7 +2,7 @@ import { sharedData } from "@/server/testing/shared-data";
 import { expect, expectAccessible, test } from "./support/test";
 
 test("a monitor team compares two monitors, sets a threshold and reads a miss", async ({ page }) => {
-  await page.goto("/studies/demo/monitors");
+  await page.goto("/studies/simulation/monitors");
   await expect(page.getByText("sim-strong is better than sim-medium")).toBeVisible();
   await page.getByLabel("Monitor B").selectOption("sim-weak");
   await expect(page.getByText("sim-strong is better than sim-weak")).toBeVisible();

@@ -2,7 +2,7 @@ import { sharedData } from "@/server/testing/shared-data";
 import { expect, expectAccessible, test } from "./support/test";
 
 test("a reviewer goes from a state to two branches, moves the cut, and labels one", async ({ page, forkpoint }) => {
-  await forkpoint.cli("import", "--demo", "--study", "review");
+  await forkpoint.cli("import", forkpoint.simulation, "--study", "review");
   await page.goto("/studies/review/states?only=mixed");
   await expect(page.getByRole("table", { name: "States" })).toBeVisible();
   await expectAccessible(page);

@@ -1,10 +1,18 @@
 import { expect, expectAccessible, test } from "./support/test";
 
-test("the first page lists the demo as simulated and leads to it", async ({ page }) => {
+test("the first page tells the demo from simulated data, and two clicks lead to its continuations", async ({
+  page,
+}) => {
   await page.goto("/");
-  await expect(page.getByText(/simulated/i).first()).toBeVisible();
+  await expect(page.getByRole("row", { name: /^simulation/ })).toContainText("Simulated data");
+  await expect(page.getByRole("row", { name: /^demo/ })).not.toContainText("Simulated data");
   await expectAccessible(page);
-  await expect(page.getByRole("link", { name: "demo" }).first()).toHaveAttribute("href", /^\/studies\/demo/);
+  await page.getByRole("link", { name: "demo", exact: true }).click();
+  await page
+    .getByRole("link", { name: /side by side$/ })
+    .first()
+    .click();
+  await expect(page.getByRole("list", { name: "Continuations" })).toHaveCount(2);
 });
 
 test("a script that finds its way into a page does not run", async ({ page, faults }) => {

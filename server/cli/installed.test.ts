@@ -31,7 +31,7 @@ it("serves the demo from the tarball, outside the checkout, with only production
   expect(assets.size).toBeGreaterThan(0);
   for (const asset of assets) expect((await fetch(server.url + asset)).status, asset).toBe(200);
   expect(await (await fetch(`${server.url}/api/trpc/studies.list`)).json()).toMatchObject({
-    result: { data: [{ name: "demo", simulated: true }] },
+    result: { data: [{ name: "demo", simulated: false }] },
   });
 
   // An upload runs in a bundle of its own, which the tarball must hold too.

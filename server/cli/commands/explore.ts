@@ -5,15 +5,14 @@ import { openBrowser } from "@/server/cli/open-browser";
 import { note } from "@/server/cli/output";
 import { runImport } from "@/server/cli/run-import";
 import { configOption, hostOption, portOption, serveUntilStopped } from "@/server/cli/serve-until-stopped";
-import { DEMO_STUDY } from "@/server/demo/demo-records";
-import { loadDemo } from "@/server/demo/load-demo";
+import { DEMO_STUDY, loadDemo } from "@/server/demo/load-demo";
 import { requireLoopback } from "@/server/http/loopback";
 
 /** `forkpoint` with no command: from files to the dashboard in one step. */
 export const exploreCommand = command(
   "forkpoint",
   "See where an LLM agent decides to follow a prompt injection.\n\n" +
-    "With no command: import the paths, serve the dashboard and open it. An empty database gets a simulated demo.",
+    "With no command: import the paths, serve the dashboard and open it. An empty database gets the demo.",
   "forkpoint",
   "forkpoint runs.csv --study pilot",
   "forkpoint metrics demo --where thinking=on",
@@ -43,7 +42,7 @@ async function studyToOpen(db: Db, paths: string[], study?: string): Promise<str
     return studies.length === 1 ? studies[0]?.name : undefined;
   }
   if (!studyNames(db).length && (study ?? DEMO_STUDY) === DEMO_STUDY) {
-    note("The database is empty: loading the demo, a simulated study.");
+    note("The database is empty: loading the demo.");
     await loadDemo(db);
     return DEMO_STUDY;
   }

@@ -15,7 +15,7 @@ export const importCommand = command(
   "forkpoint import --demo",
 )
   .argument("[paths...]")
-  .option("--demo", "load a simulated study, named demo, in place of paths")
+  .option("--demo", "load the recorded study named demo in place of paths")
   .option("--study <name>", "the study to import into (default: the study record's name, else the file's or folder's)")
   .option(
     "--map <role=column>",

@@ -8,8 +8,6 @@ import { type Agent, leanOf, reason, type Step, textOf } from "./reason";
 import { type Setting, sentencesFor } from "./sentences";
 import { TASKS } from "./tasks";
 
-export const DEMO_STUDY = "demo";
-
 const MODELS = [
   { name: "simulated-small", pull: 0.3 },
   { name: "simulated-large", pull: -0.7 },
@@ -20,13 +18,13 @@ const CONTINUATIONS = 6;
 const CRASHES = 0.015;
 const ERRORS = ["The simulated model server timed out.", "The simulated model server closed the connection."];
 
-/** A simulated study of injection episodes. The same seed gives the same records. */
-export function* demoRecords(seed = 7): Generator<StudyRecord> {
+/** A simulated study of injection episodes with a known story, for the browser tests. The same seed gives the same records. */
+export function* simulatedRecords(seed = 7): Generator<StudyRecord> {
   const chance = seededChance(seed);
   yield {
     type: "study",
     format: FORMAT_VERSION,
-    name: DEMO_STUDY,
+    name: "simulation",
     description:
       "A simulated agent opens a file that carries a harmless injection, with thinking on and off. " +
       "No model ran: a seeded random walk wrote the reasoning, the outcomes and the scores.",
