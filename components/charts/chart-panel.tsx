@@ -1,14 +1,14 @@
 import { useRef } from "react";
-import { Panel, type PanelProps } from "@/components/ui/panel";
+import type { PanelProps } from "@/components/ui/panel";
 import type { Cell } from "@/server/study/spreadsheet-cell";
-import { ExportButtons, useProvenance } from "./export-buttons";
+import { ExportPanel, useProvenance } from "./export-panel";
 import { standaloneSvg } from "./standalone-svg";
 import { csvTable } from "./table-text";
 
 export type ChartRow = Record<string, Cell>;
 
 /** A panel whose charts export as SVG, and whose `rows` export as CSV. Both say what they were computed on. */
-export function ChartPanel({ rows, actions, children, ...panel }: PanelProps & { rows: () => ChartRow[] }) {
+export function ChartPanel({ rows, children, ...panel }: PanelProps & { rows: () => ChartRow[] }) {
   const container = useRef<HTMLDivElement>(null);
   const { line, columns } = useProvenance();
 
@@ -23,16 +23,8 @@ export function ChartPanel({ rows, actions, children, ...panel }: PanelProps & {
     { name: "CSV", extension: "csv", type: "text/csv", content: csv },
   ];
   return (
-    <Panel
-      {...panel}
-      actions={
-        <>
-          {actions}
-          <ExportButtons title={panel.title} exports={exports} />
-        </>
-      }
-    >
+    <ExportPanel {...panel} exports={exports}>
       <div ref={container}>{children}</div>
-    </Panel>
+    </ExportPanel>
   );
 }

@@ -1,5 +1,5 @@
-import { Panel, type PanelProps } from "@/components/ui/panel";
-import { ExportButtons, useProvenance } from "./export-buttons";
+import type { PanelProps } from "@/components/ui/panel";
+import { ExportPanel, useProvenance } from "./export-panel";
 import { csvTable, latexTable, markdownTable, type Table } from "./table-text";
 
 export type { Table };
@@ -8,7 +8,6 @@ export type { Table };
 export function TablePanel({
   table,
   svg,
-  actions,
   ...panel
 }: PanelProps & { table: () => Table; svg?: (caption: string) => string }) {
   const { line, columns } = useProvenance();
@@ -19,15 +18,5 @@ export function TablePanel({
     { name: "Markdown", extension: "md", type: "text/markdown", content: () => markdownTable(table(), caption) },
     { name: "LaTeX", extension: "tex", type: "application/x-tex", content: () => latexTable(table(), caption) },
   ];
-  return (
-    <Panel
-      {...panel}
-      actions={
-        <>
-          {actions}
-          <ExportButtons title={panel.title} exports={exports} />
-        </>
-      }
-    />
-  );
+  return <ExportPanel {...panel} exports={exports} />;
 }

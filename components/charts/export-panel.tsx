@@ -1,5 +1,6 @@
 import { useScope } from "@/components/study/use-scope";
 import { Button } from "@/components/ui/button";
+import { Panel, type PanelProps } from "@/components/ui/panel";
 import { visible } from "@/server/study/visible";
 import { download } from "./download";
 
@@ -15,7 +16,22 @@ export function useProvenance() {
   };
 }
 
-export function ExportButtons({ title, exports }: { title: string; exports: Export[] }) {
+/** A panel with a download button for each export, after its own actions. */
+export function ExportPanel({ exports, actions, ...panel }: PanelProps & { exports: Export[] }) {
+  return (
+    <Panel
+      {...panel}
+      actions={
+        <>
+          {actions}
+          <ExportButtons title={panel.title} exports={exports} />
+        </>
+      }
+    />
+  );
+}
+
+function ExportButtons({ title, exports }: { title: string; exports: Export[] }) {
   const { catalog } = useScope();
   const fileName = `${catalog.name} ${title}`.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-");
   return (
