@@ -1,6 +1,6 @@
 import { findStudy } from "@/db/studies";
 import type { Models } from "@/server/models/model";
-import { SELF_HOSTED } from "@/server/models/model-config";
+import { isSelfHosted } from "@/server/models/model-config";
 import { UserError } from "@/server/study/user-error";
 import type { Plan } from "./phase";
 import { phases } from "./phases";
@@ -22,7 +22,7 @@ export async function checkPlan(plan: Plan, models: Models): Promise<void> {
 
   for (const { name, thinking, server, format } of samplersOf(config)) {
     const model = models(name);
-    if (!format && SELF_HOSTED.some((hosted) => hosted === server)) {
+    if (!format && isSelfHosted(server)) {
       throw new UserError(`The model "${name}" needs a format to act as the agent: qwen3, r1, gpt-oss or plain.`);
     }
     if (!thinking && (format === "r1" || format === "gpt-oss")) {
@@ -44,9 +44,7 @@ export async function checkPlan(plan: Plan, models: Models): Promise<void> {
 }
 
 export function checkPrices(config: Plan["config"]): void {
-  const unpriced = Object.entries(config.models).find(
-    ([, { server, price }]) => !price && !SELF_HOSTED.some((hosted) => hosted === server),
-  );
+  const unpriced = Object.entries(config.models).find(([, { server, price }]) => !price && !isSelfHosted(server));
   if (config.limits.cost !== undefined && unpriced)
     throw new UserError(`The model "${unpriced[0]}" has no price, so the cost cap could not hold. Give it one.`);
 }

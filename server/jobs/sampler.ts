@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { own } from "@/server/study/own";
+import { requireModelConfig } from "@/server/models/model-config";
 import type { Extra } from "@/server/study/records";
-import { UserError } from "@/server/study/user-error";
 import type { Config } from "./config";
 
 const samplerSchema = z.object({
@@ -26,10 +25,7 @@ export function samplerFor(
   thinking: boolean,
   maxTurns: number,
 ): Sampler {
-  const config = own(models, name);
-  if (!config)
-    throw new UserError(`The config has no model "${name}". It has: ${Object.keys(models).join(", ") || "none"}.`);
-  const { server, model, format, sampling, controlText } = config;
+  const { server, model, format, sampling, controlText } = requireModelConfig(models, name);
   return JSON.parse(JSON.stringify({ name, server, model, format, sampling, controlText, thinking, maxTurns }));
 }
 

@@ -1,8 +1,6 @@
-import { own } from "@/server/study/own";
-import { UserError } from "@/server/study/user-error";
 import { anthropicModel, geminiModel, openaiModel } from "./hosted/hosted-models";
 import type { Model, Models } from "./model";
-import type { ModelConfig } from "./model-config";
+import { type ModelConfig, requireModelConfig } from "./model-config";
 import { llamaCpp } from "./self-hosted/llama-cpp";
 import { ollama } from "./self-hosted/ollama";
 import { selfHostedModel } from "./self-hosted/self-hosted-model";
@@ -10,7 +8,7 @@ import { sglang } from "./self-hosted/sglang";
 import { vllm } from "./self-hosted/vllm";
 
 /** Each kind of server, by the name that a config uses. */
-const servers: Partial<Record<ModelConfig["server"], (config: ModelConfig) => Model>> = {
+const servers: Record<ModelConfig["server"], (config: ModelConfig) => Model> = {
   "llama.cpp": (config) => selfHostedModel(config, llamaCpp(config)),
   vllm: (config) => selfHostedModel(config, vllm(config)),
   sglang: (config) => selfHostedModel(config, sglang(config)),
@@ -23,11 +21,8 @@ const servers: Partial<Record<ModelConfig["server"], (config: ModelConfig) => Mo
 export function createModels(configs: Record<string, ModelConfig>): Models {
   const made = new Map<string, Model>();
   return (name) => {
-    const config = own(configs, name);
-    const create = config && servers[config.server];
-    if (!config || !create)
-      throw new UserError(`The config has no model "${name}". It has: ${Object.keys(configs).join(", ") || "none"}.`);
-    const model = made.get(name) ?? create(config);
+    const config = requireModelConfig(configs, name);
+    const model = made.get(name) ?? servers[config.server](config);
     made.set(name, model);
     return model;
   };

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { own } from "@/server/study/own";
+import { UserError } from "@/server/study/user-error";
 
 export const SELF_HOSTED = ["llama.cpp", "vllm", "sglang", "ollama"] as const;
 export const HOSTED = ["openai", "anthropic", "gemini"] as const;
@@ -47,3 +49,11 @@ export const modelConfigSchema = z.strictObject({
 });
 
 export type ModelConfig = z.infer<typeof modelConfigSchema>;
+
+export const isSelfHosted = (server: string) => SELF_HOSTED.some((name) => name === server);
+
+export function requireModelConfig(configs: Record<string, ModelConfig>, name: string): ModelConfig {
+  const config = own(configs, name);
+  if (config) return config;
+  throw new UserError(`The config has no model "${name}". It has: ${Object.keys(configs).join(", ") || "none"}.`);
+}

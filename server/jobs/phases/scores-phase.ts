@@ -7,7 +7,7 @@ import { planTraining } from "@/server/jobs/scores/plan-training";
 import { prepareMonitors } from "@/server/jobs/scores/prepare-monitor";
 import { runTrained } from "@/server/jobs/scores/run-trained";
 import { storedStates } from "@/server/jobs/stored";
-import { SELF_HOSTED } from "@/server/models/model-config";
+import { isSelfHosted } from "@/server/models/model-config";
 import { UserError } from "@/server/study/user-error";
 
 /** Scores the prefixes of all states, mixed or not: false alarms happen in the calm ones too. */
@@ -50,7 +50,7 @@ function checkSamplers(plan: Plan, monitor: string): void {
     const { name, server, thinking, maxTurns } = sampler;
     const changes = samplerChanges(sampler, samplerFor(plan.config, name, thinking, maxTurns));
     if (changes.length) throw new UserError(`${needs}, and "${name}" has changed: ${changes.join("; ")}.`);
-    if (thinking && !SELF_HOSTED.some((hosted) => hosted === server))
+    if (thinking && !isSelfHosted(server))
       throw new UserError(`${needs}, and the API of "${name}" cannot continue from a prefix of its reasoning.`);
   }
 }
