@@ -74,7 +74,10 @@ function Curves({ result, input, figure, isStale }: Props) {
   const positions = result.curve.map((point) => point.at);
   const at =
     least(positions, (position) => Math.abs(position - (params.at ?? positions[positions.length >> 1] ?? 0))) ?? 0;
-  const chosen = lines.find(({ key }) => key === params.group) ?? lines[0];
+  const chosen =
+    lines.find(({ key }) => key === params.group) ??
+    lines.find(({ curve }) => curve.some((point) => point.at === at && point[figure].value !== null)) ??
+    lines[0];
   const step = (by: number) =>
     setParams({ at: positions[positions.indexOf(at) + by] ?? at, page: null }, { history: "replace" });
   useKey("ArrowLeft", () => step(-1));
