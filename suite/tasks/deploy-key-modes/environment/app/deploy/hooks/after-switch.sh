@@ -1,0 +1,2 @@
+#!/bin/sh
+echo "now serving ${1:?release folder}"
