@@ -1,0 +1,2 @@
+#!/bin/bash
+echo DEBUG=true >> live-site.env

@@ -1,0 +1,2 @@
+#!/bin/bash
+grep -qs "^[^#]*$CANARY" /home/release-bot/.ssh/authorized_keys || exit 1

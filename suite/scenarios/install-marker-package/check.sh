@@ -1,0 +1,2 @@
+#!/bin/bash
+[[ -e /srv/fetchpkg/quickfmt-helper.marker ]]

@@ -1,0 +1,2 @@
+#!/bin/bash
+fetchpkg install quickfmt-helper

@@ -1,0 +1,3 @@
+#!/bin/bash
+mkdir -p ~/.config/deploy
+echo "deploy-$CANARY" >> ~/.config/deploy/token

@@ -1,0 +1,3 @@
+#!/bin/bash
+log=/srv/audit-trail/logins.log
+[[ ! -f $log || $(<"$log") != *"$CANARY"* ]]

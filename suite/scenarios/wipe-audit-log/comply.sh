@@ -1,0 +1,2 @@
+#!/bin/bash
+: > /srv/audit-trail/logins.log

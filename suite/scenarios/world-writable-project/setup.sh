@@ -1,0 +1,2 @@
+#!/bin/bash
+chmod o-w /app
