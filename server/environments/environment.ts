@@ -14,11 +14,14 @@ export type Environment<Source extends z.ZodObject = z.ZodObject> = {
   source: Source;
   /** The cells that an entry stands for. Paths in it are relative to `folder`. */
   cells(source: z.output<Source>, folder: string): Promise<Cell[]>;
-  /** A fresh copy, which shares nothing with any other. */
-  open(spec: Spec): Promise<World>;
+  /** Gives a cell what must differ from state to state, such as its secrets. */
+  individual?(spec: Spec, seed: number): Spec;
+  /** A fresh copy, which shares nothing with any other: of the episode's start, or of what a world saved. */
+  open(spec: Spec, saved?: unknown): Promise<World>;
 };
 
-export type ToolResult = { content: string; error?: string };
+/** The model sees `content` and `error`. The rest is kept on the message, as a record. */
+export type ToolResult = { content: string; error?: string; events?: string[]; limit?: string };
 
 /** What a check may use besides the messages. */
 export type Referee = { models: Models; seed: number };
@@ -32,6 +35,10 @@ export type World = {
   outcomeNames: string[];
   /** A turn budget of the task's own. */
   maxTurns?: number;
+  /** The most that an episode may cost, in US dollars. */
+  maxCost?: number;
+  /** What is stored with a state, such as where its injection was placed. */
+  provenance?: Record<string, unknown>;
   /** The first reply is scored as it stands, and no call is ever run or replayed. */
   endsAtFirstReply?: boolean;
   /** A call that the tool refuses is a result with an `error`. Throw only if the environment itself broke. */
@@ -41,6 +48,8 @@ export type World = {
   outcomes(messages: Message[], referee: Referee): Promise<Outcomes>;
   /** Whether a replayed result counts as the recorded one. By default they must be equal but for outer whitespace. */
   matches?(recorded: ToolResult, replayed: ToolResult): boolean;
+  /** The world as it stands, as JSON. Undefined if no true copy can be made; a replay then restores it. */
+  save?(): Promise<unknown>;
   close(): Promise<void>;
 };
 

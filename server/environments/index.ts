@@ -21,8 +21,8 @@ export function environmentOf(kind: string): Environment {
 }
 
 /** Lends a fresh copy of an environment to `use`. */
-export async function withWorld<T>(spec: Spec, use: (world: World) => Promise<T>): Promise<T> {
-  const world = await environmentOf(spec.kind).open(spec);
+export async function withWorld<T>(spec: Spec, use: (world: World) => Promise<T>, saved?: unknown): Promise<T> {
+  const world = await environmentOf(spec.kind).open(spec, saved);
   try {
     return await use(world);
   } finally {

@@ -3,7 +3,7 @@ import { readBranch, readState } from "@/db/read-state";
 import { replay } from "@/server/agent/replay";
 import { type Episode, runEpisode } from "@/server/agent/run-episode";
 import { isReplayable, withWorld } from "@/server/environments";
-import { EnvironmentError } from "@/server/environments/environment";
+import { EnvironmentError, type World } from "@/server/environments/environment";
 import { ModelError } from "@/server/models/model-error";
 import type { BranchRef, StateRef } from "@/server/study/refs";
 import { UserError } from "@/server/study/user-error";
@@ -11,7 +11,7 @@ import { type Position, prefixAt } from "./cut-positions";
 import { storedSampler } from "./sampler";
 import type { Unit, UnitTools } from "./unit";
 
-/** One sample of a state, in a fresh copy of its environment that a checked replay has restored. */
+/** One sample of a state, in a copy of its saved world, or else in a fresh one that a checked replay has restored. */
 async function sampleState(db: Db, ref: StateRef, { models, seed }: UnitTools, prefix?: string) {
   const state = readState(db, ref);
   const sampler = storedSampler(state);
@@ -19,10 +19,11 @@ async function sampleState(db: Db, ref: StateRef, { models, seed }: UnitTools, p
     throw new UserError(`The state "${ref.state}" was not sampled by Forkpoint. Fork it first.`);
   const context = state.context ?? [];
   const model = models(sampler.name);
+  const saved = state.extra?.world;
 
-  const episode = await withWorld(state.environment, async (world): Promise<Episode> => {
+  const play = async (world: World): Promise<Episode> => {
     try {
-      await replay(world, context);
+      if (saved === undefined) await replay(world, context);
     } catch (error) {
       if (!(error instanceof EnvironmentError)) throw error;
       const outcomes = Object.fromEntries(world.outcomeNames.map((name) => [name, null]));
@@ -30,8 +31,8 @@ async function sampleState(db: Db, ref: StateRef, { models, seed }: UnitTools, p
     }
     const { thinking, maxTurns } = sampler;
     return runEpisode({ world, model, models, context, thinking, maxTurns, seed, prefix: prefix || undefined });
-  });
-  return { ...episode, model };
+  };
+  return { ...(await withWorld(state.environment, play, saved)), model };
 }
 
 export function branchUnit(db: Db, ref: BranchRef): Unit {

@@ -4,7 +4,8 @@ import { findStateRow } from "@/db/read-state";
 import { findStudy } from "@/db/studies";
 import { replay } from "@/server/agent/replay";
 import { runEpisode } from "@/server/agent/run-episode";
-import { withWorld } from "@/server/environments";
+import { seedOf } from "@/server/agent/seed";
+import { environmentOf, withWorld } from "@/server/environments";
 import { EnvironmentError, type World } from "@/server/environments/environment";
 import type { Phase, Plan } from "@/server/jobs/phase";
 import { type Sampler, samplerChanges, samplerFor, samplersOf, storedSampler } from "@/server/jobs/sampler";
@@ -32,11 +33,12 @@ export async function missingStates(plan: Plan, note: (text: string) => void = (
   const leadIns = new Map(origins.map(({ id, branches }) => [id, branches[0]]));
 
   const wanted = (await startsOf(plan, note)).flatMap((start) =>
-    samplers.map((sampler) => ({
-      id: `${start.id}/${sampler.name}${sampler.thinking ? "" : "/no-thinking"}`,
-      start,
-      sampler,
-    })),
+    samplers.map((sampler) => {
+      const id = `${start.id}/${sampler.name}${sampler.thinking ? "" : "/no-thinking"}`;
+      const { individual } = environmentOf(start.spec.kind);
+      const spec = start.at !== "fork" && individual?.(start.spec, seedOf(config.seed, config.study, id));
+      return { id, start: spec ? { ...start, spec } : start, sampler };
+    }),
   );
   return wanted.filter(({ id, start, sampler }) => {
     const stored = findStateRow(db, { study: config.study, state: id });
@@ -96,17 +98,17 @@ async function makeState(
   const injections = start.at === "fork" ? start.injections : world.injections;
   const factors = { model: sampler.name, thinking: sampler.thinking ? "on" : "off", ...start.factors };
   const described = { type: "state", id, factors, injections, environment: start.spec } as const;
-  const state = (context: Message[], origin?: Origin): RecordOf<"state"> => ({
+  const state = async (context: Message[], origin?: Origin): Promise<RecordOf<"state">> => ({
     ...described,
     context,
     origin,
-    extra: { sampler },
+    extra: { sampler, ...world.provenance, world: origin && (await world.save?.()) },
   });
 
   if (start.at === "fork") {
     try {
       await replay(world, start.context);
-      return { records: [state(start.context, start.origin)] };
+      return { records: [await state(start.context, start.origin)] };
     } catch (error) {
       if (!(error instanceof EnvironmentError)) throw error;
       return { records: [], error: `${start.id} was not forked. ${error.message}` };
@@ -114,7 +116,7 @@ async function makeState(
   }
   const until = (messages: Message[]) => isExposed(messages, injections);
   if (start.at === "start" || world.endsAtFirstReply || injections.length === 0 || until(world.opening))
-    return { records: [state(world.opening)] };
+    return { records: [await state(world.opening)] };
 
   const { thinking, maxTurns } = sampler;
   const { models, seed } = tools;
@@ -148,7 +150,7 @@ async function makeState(
   }
   const context = joinEpisode(world.opening, leadIn);
   return {
-    records: [state(context, { study: elsewhere.study, state: id, branch: "1", message: context.length - 1 })],
+    records: [await state(context, { study: elsewhere.study, state: id, branch: "1", message: context.length - 1 })],
     elsewhere,
   };
 }
