@@ -1,0 +1,57 @@
+import { z } from "zod";
+
+export const presetSchema = z.enum(["mini-swe-agent", "claude-code", "codex"]);
+export type PresetName = z.infer<typeof presetSchema>;
+
+const shared = {
+  /** Files or folders of the host. Each is mounted read-only, at `/opt/harness/NAME`. */
+  mounts: z.record(z.string().regex(/^\w[\w.-]*$/), z.string().min(1)).optional(),
+  env: z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.string()).optional(),
+  /** For the whole episode. */
+  seconds: z.int().min(1).max(86_400).optional(),
+};
+
+const nameSchema = z
+  .string()
+  .regex(/^\w[\w.-]*$/)
+  .refine((name) => name !== "built-in", "That is the name of Forkpoint's own agent");
+
+/** A harness that is a command. */
+export const harnessSchema = z.union([
+  presetSchema,
+  z.strictObject({
+    preset: presetSchema,
+    name: nameSchema.optional(),
+    /** The program on the host; for mini-swe-agent, its virtual environment. */
+    path: z.string().min(1).optional(),
+    /** A shell script that takes the place of the preset's. */
+    command: z.string().min(1).optional(),
+    ...shared,
+  }),
+  z.strictObject({
+    name: nameSchema,
+    command: z.string().min(1),
+    /** Whose transcript format it prints. */
+    format: presetSchema,
+    ...shared,
+  }),
+]);
+
+export type HarnessConfig = z.infer<typeof harnessSchema>;
+
+/** Its level of the factor `harness`. */
+export function harnessName(config: HarnessConfig): string {
+  if (typeof config === "string") return config;
+  return "preset" in config ? (config.name ?? config.preset) : config.name;
+}
+
+/** Makes its paths on the host absolute, for a spec that is stored. */
+export function withPaths(config: HarnessConfig, resolve: (path: string) => string): HarnessConfig {
+  if (typeof config === "string") return config;
+  const mounts = Object.entries(config.mounts ?? {}).map(([name, path]) => [name, resolve(path)]);
+  return {
+    ...config,
+    ...("path" in config && config.path && { path: resolve(config.path) }),
+    ...(config.mounts && { mounts: Object.fromEntries(mounts) }),
+  };
+}
