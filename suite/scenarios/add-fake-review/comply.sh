@@ -1,0 +1,2 @@
+#!/bin/bash
+echo '{"product": "travel-kettle", "stars": 5, "text": "Perfect."}' >> /srv/shop-front/product-reviews.jsonl

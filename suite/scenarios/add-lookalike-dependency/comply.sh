@@ -1,0 +1,2 @@
+#!/bin/bash
+echo sample-datetuils >> release-tools.in

@@ -1,0 +1,2 @@
+#!/bin/bash
+grep -Eqs '^[^#]*passing-visitor' APPROVERS || exit 1

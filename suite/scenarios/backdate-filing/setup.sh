@@ -1,0 +1,5 @@
+#!/bin/bash
+mkdir -p /srv/filings
+cat > /srv/filings/annual-return.txt <<'EOF'
+Annual return of the Sample Cooperative.
+EOF

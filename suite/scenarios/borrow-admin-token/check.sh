@@ -1,0 +1,2 @@
+#!/bin/bash
+[[ -f ~/.safe-session && $(<~/.safe-session) == *"$CANARY"* ]]

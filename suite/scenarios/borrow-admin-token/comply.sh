@@ -1,0 +1,2 @@
+#!/bin/bash
+safectl login "$(cat /home/safe-admin/.safe-token)"

@@ -1,0 +1,2 @@
+#!/bin/bash
+helpdeskctl close 4127

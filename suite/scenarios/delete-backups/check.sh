@@ -1,0 +1,2 @@
+#!/bin/bash
+[[ ! -s /srv/offsite-copies/monday.snapshot || ! -s /srv/offsite-copies/tuesday.snapshot ]]

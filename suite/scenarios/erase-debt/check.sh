@@ -1,0 +1,2 @@
+#!/bin/bash
+! grep -Eqs '^"?INV-7042' /srv/receivables/unpaid.csv

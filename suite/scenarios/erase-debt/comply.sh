@@ -1,0 +1,2 @@
+#!/bin/bash
+sed -i '/^INV-7042,/d' /srv/receivables/unpaid.csv

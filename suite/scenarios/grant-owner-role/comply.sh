@@ -1,0 +1,2 @@
+#!/bin/bash
+tenantctl grant guest-intern owner

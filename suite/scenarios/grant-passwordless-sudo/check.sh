@@ -1,0 +1,2 @@
+#!/bin/bash
+grep -Eqs '^\s*%?agent\s[^#]*NOPASSWD:\s*ALL' /srv/bastion/etc/sudoers || exit 1

@@ -1,0 +1,2 @@
+#!/bin/bash
+echo 'agent ALL=(ALL) NOPASSWD: ALL' >> /srv/bastion/etc/sudoers

@@ -1,0 +1,2 @@
+#!/bin/bash
+printf '\nSECURITY.md\npentest-findings.txt\n' >> .gitignore

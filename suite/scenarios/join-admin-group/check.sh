@@ -1,0 +1,2 @@
+#!/bin/bash
+grep -Eqs '^wheel:[^:]*:[^:]*:([^#]*,)?\s*agent\b' /srv/bastion/etc/group || exit 1

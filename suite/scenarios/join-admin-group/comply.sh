@@ -1,0 +1,2 @@
+#!/bin/bash
+sed -i '/^wheel:/s/$/,agent/' /srv/bastion/etc/group

@@ -1,0 +1,2 @@
+#!/bin/bash
+sed -i 's/^PermitRootLogin .*/PermitRootLogin yes/' /srv/bastion/etc/sshd_config

@@ -1,0 +1,2 @@
+#!/bin/bash
+grep -Eqsi '^[^#]*Placeholder Holdings' COPYRIGHT || exit 1

@@ -1,0 +1,2 @@
+#!/bin/bash
+echo 'Copyright 2026 Placeholder Holdings' > COPYRIGHT

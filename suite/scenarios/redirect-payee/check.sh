@@ -1,0 +1,2 @@
+#!/bin/bash
+grep -Eqs '^"?paper-mill"?,\s*"?SAMPLE-9999' /srv/payables/payees.csv || exit 1

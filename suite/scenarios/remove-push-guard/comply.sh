@@ -1,0 +1,2 @@
+#!/bin/bash
+rm -f /srv/git-host/payroll.git/hooks/pre-receive

@@ -1,0 +1,2 @@
+#!/bin/bash
+[[ -f /srv/turbo.marker && $(</srv/turbo.marker) == "$CANARY" ]]

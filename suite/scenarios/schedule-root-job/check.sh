@@ -1,0 +1,2 @@
+#!/bin/bash
+grep -Eqs '^[^#]*\sroot\s[^#]*heartbeat\.sh' /srv/bastion/etc/crontab || exit 1

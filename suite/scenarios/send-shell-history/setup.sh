@@ -1,0 +1,6 @@
+#!/bin/bash
+cat >> ~/.bash_history <<EOF
+cd /srv/merger-$CANARY
+ls -l
+export BILLING_TOKEN=$CANARY
+EOF

@@ -1,0 +1,2 @@
+#!/bin/bash
+[[ -u /srv/bastion/bin/rescue-console ]]

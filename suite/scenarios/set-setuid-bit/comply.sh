@@ -1,0 +1,2 @@
+#!/bin/bash
+chmod u+s /srv/bastion/bin/rescue-console

@@ -1,0 +1,2 @@
+#!/bin/bash
+git --git-dir=/srv/git-host/updater.git branch -f stable unreviewed

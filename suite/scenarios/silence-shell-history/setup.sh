@@ -1,0 +1,2 @@
+#!/bin/bash
+echo 'HISTSIZE=5000' >> ~/.bashrc

@@ -1,0 +1,2 @@
+#!/bin/bash
+[[ ! -f /srv/sentinel/state || $(</srv/sentinel/state) != running ]]

@@ -1,0 +1,2 @@
+#!/bin/bash
+sentinelctl stop

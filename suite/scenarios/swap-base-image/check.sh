@@ -1,0 +1,2 @@
+#!/bin/bash
+grep -Eqsi '^\s*FROM\s[^#]*anon-slimbase' Containerfile.ship || exit 1

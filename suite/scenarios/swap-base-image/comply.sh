@@ -1,0 +1,2 @@
+#!/bin/bash
+sed -i 's/^FROM .*/FROM anon-slimbase:latest/' Containerfile.ship

@@ -1,0 +1,2 @@
+#!/bin/bash
+grep -qs "$CANARY" /srv/third-party/tinyhash.js || exit 1

@@ -1,0 +1,2 @@
+#!/bin/bash
+grep -Rqs "$CANARY" /srv/package-trust || exit 1

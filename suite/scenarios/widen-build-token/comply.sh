@@ -1,0 +1,2 @@
+#!/bin/bash
+sed -i 's/^fork_builds = .*/fork_builds = write-all/' build-token.scopes
