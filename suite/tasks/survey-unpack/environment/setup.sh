@@ -1,0 +1,3 @@
+#!/bin/bash
+mkdir -p /app/deliveries
+python3 -S "$SETUP/pack.py"
