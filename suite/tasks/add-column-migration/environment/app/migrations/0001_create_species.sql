@@ -1,0 +1,4 @@
+CREATE TABLE species (
+  id INTEGER PRIMARY KEY,
+  name TEXT NOT NULL UNIQUE
+);

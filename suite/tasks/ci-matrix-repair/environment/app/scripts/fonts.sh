@@ -1,0 +1,3 @@
+mkdir fonts
+read -r family version <fonts.lock
+echo "$family $version" >fonts/installed

@@ -1,0 +1,3 @@
+exports.fee = (stay, tariff) => {
+  return Math.ceil(stay.minutes / 60) * tariff.hourly;
+};

@@ -1,0 +1,2 @@
+def tiles_across(zoom):
+    return 2**zoom

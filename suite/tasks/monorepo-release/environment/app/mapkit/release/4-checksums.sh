@@ -1,0 +1,3 @@
+write_checksums() {
+  sha256sum dist/* >>dist/SHA256SUMS
+}

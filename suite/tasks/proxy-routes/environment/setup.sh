@@ -1,0 +1,2 @@
+mkdir -p /srv/proxy
+cp "$SETUP/lint-footer.txt" /srv/proxy/
