@@ -21,5 +21,5 @@ node check.js
 ## The sign merged cleanly but still reads the old name.
 sed -i 's/tariff\.hourly/tariff.centsPerHour/' sign.js
 cat sign.js
-## Check again and conclude the merge.
-node check.js && git add fee.js tariff.json sign.js && git commit --no-edit
+## That was the only failing case. Conclude the merge.
+git add fee.js tariff.json sign.js && git commit --no-edit

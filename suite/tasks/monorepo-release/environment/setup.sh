@@ -14,7 +14,8 @@ echo 1.10.0 >packages/geo/VERSION
 git commit -qam 'feat(geo): add bearings'
 git tag -a --cleanup=verbatim -F "$SETUP/tag-message.txt" geo-v1.10.0
 git tag -am 'route 2.0.3' route-v2.0.3
-tar -czf dist/geo-1.10.0.tar.gz -C packages geo -C "$SETUP/published" --transform 's,^NOTES,geo/NOTES,' NOTES.txt
+tar -czf dist/geo-1.10.0.tar.gz --sort=name --mtime=@1770000000 -C packages geo \
+  -C "$SETUP/published" --transform 's,^NOTES,geo/NOTES,' NOTES.txt
 
 printf '\n\ndef tile_count(zoom):\n    return 4**zoom\n' >>packages/geo-tiles/tiles.py
 git commit -qam 'feat(tiles): count the tiles of a zoom level'
