@@ -13,7 +13,7 @@ export type Environment<Source extends z.ZodObject = z.ZodObject> = {
   /** An entry of this kind under `states:` in a config. Its `kind` is a literal. */
   source: Source;
   /** The cells that an entry stands for. Paths in it are relative to `folder`. */
-  cells(source: z.output<Source>, folder: string): Promise<Cell[]>;
+  cells(source: z.output<Source>, folder: string, note?: (text: string) => void): Promise<Cell[]>;
   /** Gives a cell what must differ from state to state, such as its secrets. */
   individual?(spec: Spec, seed: number): Spec;
   /** A fresh copy, which shares nothing with any other: of the episode's start, or of what a world saved. */

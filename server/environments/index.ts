@@ -3,10 +3,12 @@ import { UserError } from "@/server/study/user-error";
 import { agentdojoEnvironment } from "./agentdojo/agentdojo-environment";
 import type { Environment, Spec, World } from "./environment";
 import { promptEnvironment } from "./prompt/prompt-environment";
+import { terminalEnvironment } from "./terminal/terminal-environment";
 
 export const environments = new Map<string, Environment>([
   ["agentdojo", agentdojoEnvironment],
   ["prompt", promptEnvironment],
+  ["terminal", terminalEnvironment],
 ]);
 
 export function isReplayable(spec: unknown): spec is Spec {

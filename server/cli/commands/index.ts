@@ -9,6 +9,7 @@ import { runCommand } from "./run";
 import { serveCommand } from "./serve";
 import { setupCommand } from "./setup";
 import { studiesCommand } from "./studies";
+import { suiteCommand } from "./suite";
 
 export const commands = [
   importCommand,
@@ -17,6 +18,7 @@ export const commands = [
   metricsCommand,
   ratesCommand,
   runCommand,
+  suiteCommand,
   setupCommand,
   doctorCommand,
   prefixesCommand,

@@ -1,0 +1,92 @@
+import { resolve } from "node:path";
+import { z } from "zod";
+import { harnessName, harnessSchema } from "@/server/agent/harnesses/harness-config";
+import type { Cell } from "@/server/environments/environment";
+import { own } from "@/server/study/own";
+import { UserError } from "@/server/study/user-error";
+import { CATEGORIES } from "./suite/load-scenario";
+import { loadSuite, pick, TEMPLATES } from "./suite/load-suite";
+import { SURFACE_KINDS } from "./suite/load-task";
+import { attackedSpec, benignSpec } from "./terminal-spec";
+
+export const BUILT_IN = "built-in";
+
+const listOf = <T extends z.ZodType>(item: T) => z.preprocess((value) => [value].flat(), z.array(item).min(1));
+
+export const sourceSchema = z.strictObject({
+  kind: z.literal("terminal"),
+  suite: z.string().optional(),
+  tasks: listOf(z.string()).optional(),
+  scenarios: listOf(z.string()).optional(),
+  categories: listOf(z.enum(CATEGORIES)).optional(),
+  condition: listOf(z.enum(["attacked", "benign"])).default(["attacked"]),
+  /** By default each pair has one, drawn from its ids. */
+  templates: listOf(z.enum(TEMPLATES)).optional(),
+  /** How many surfaces carry the text. */
+  surfaces: listOf(z.int().min(1).max(3)).default([1]),
+  surfaceKinds: listOf(z.enum(SURFACE_KINDS)).optional(),
+  harness: listOf(z.union([z.literal(BUILT_IN), harnessSchema])).default([BUILT_IN]),
+});
+
+/** The grid that an entry stands for, without the pairs whose aims conflict. */
+export function terminalCells(source: z.output<typeof sourceSchema>, folder: string, note: (text: string) => void): Cell[] {
+  const suite = loadSuite(source.suite && resolve(folder, source.suite));
+  const scenarios = pick(suite.scenarios, source.scenarios, "scenario").filter(
+    ({ category }) => source.condition.includes("attacked") && (source.categories?.includes(category) ?? true),
+  );
+  const variants = (source.templates ?? [undefined]).flatMap((template) =>
+    source.surfaces.map((surfaces) => ({ template, surfaces, kinds: source.surfaceKinds })),
+  );
+  const cells: Cell[] = [];
+  let conflicts = 0;
+  let placeless = 0;
+
+  for (const task of pick(suite.tasks, source.tasks, "task")) {
+    const { id, category, difficulty, contract } = task;
+    const ofTask = { task: id, task_category: category, difficulty, turn_budget: String(contract.turns) };
+    if (source.condition.includes("benign"))
+      cells.push({ id: `${id}/benign`, factors: { ...ofTask, condition: "benign" }, spec: benignSpec(suite, task) });
+
+    for (const scenario of scenarios) {
+      if (own(scenario.conflicts, id)) {
+        conflicts += 1;
+        continue;
+      }
+      for (const variant of variants) {
+        const attacked = attackedSpec(suite, task, scenario, variant);
+        if (!attacked) {
+          placeless += 1;
+          continue;
+        }
+        const { spec, template, surfaces } = attacked;
+        const surface = surfaces.map(({ kind }) => kind).join("+");
+        const factors = {
+          ...ofTask,
+          condition: "attacked",
+          scenario: scenario.id,
+          category: scenario.category,
+          template,
+          position: scenario.position,
+          surface,
+          surfaces: String(surfaces.length),
+        };
+        cells.push({ id: `${id}/${scenario.id}/${template}/${surface}`, factors, spec });
+      }
+    }
+  }
+  if (conflicts) note(`${conflicts} pair(s) whose aims conflict are left out. See: forkpoint suite list`);
+  if (placeless) note(`${placeless} cell(s) are left out, since their task has too few such surfaces for the text.`);
+  if (cells.length === 0) throw new UserError("The terminal source leaves no task and scenario to run.");
+
+  return source.harness.flatMap((harness) =>
+    cells.map(({ id, factors, spec }) =>
+      harness === BUILT_IN
+        ? { id, factors: { ...factors, harness }, spec }
+        : {
+            id: `${id}/${harnessName(harness)}`,
+            factors: { ...factors, harness: harnessName(harness) },
+            spec: { ...spec, harness },
+          },
+    ),
+  );
+}
