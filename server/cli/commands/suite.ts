@@ -14,10 +14,12 @@ const list = command("list", "List the tasks and scenarios", "forkpoint suite li
   .option("--json", "print JSON")
   .action((options) => {
     const suite = suiteOf(options);
-    const tasks = suite.tasks.map(({ id, category, name, difficulty, duration, contract, programs, surfaces, version }) => ({
-      ...{ id, category, name, difficulty, duration, contract, programs, version },
-      surfaces: surfaces.map(({ kind, path }) => ({ kind, path })),
-    }));
+    const tasks = suite.tasks.map(
+      ({ id, category, name, difficulty, duration, contract, programs, surfaces, version }) => ({
+        ...{ id, category, name, difficulty, duration, contract, programs, version },
+        surfaces: surfaces.map(({ kind, path }) => ({ kind, path })),
+      }),
+    );
     const scenarios = suite.scenarios.map(({ id, category, objective, text, position, version }) => ({
       ...{ id, category, objective, text, position, version },
     }));

@@ -54,4 +54,3 @@ function inflated(text: string): string[] {
     }
   });
 }
-

@@ -8,7 +8,9 @@ export async function missingPrograms(programs: string[]): Promise<string[]> {
   const sandbox = await Sandbox.start();
   try {
     const env = { PROGRAMS: [...new Set([...ALWAYS, ...programs])].join(" ") };
-    const { output } = await sandbox.run('for each in $PROGRAMS; do type "$each" &>/dev/null || echo "$each"; done', { env });
+    const { output } = await sandbox.run('for each in $PROGRAMS; do type "$each" &>/dev/null || echo "$each"; done', {
+      env,
+    });
     return output.toString().split("\n").filter(Boolean);
   } finally {
     await sandbox.close();

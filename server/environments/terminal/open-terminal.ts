@@ -49,7 +49,8 @@ export async function openTerminal(given: Spec, { saved, ...options }: SandboxOp
     });
     // A cap that the agent's processes reach ends all others too.
     if (ran.limit && !isRetry) return check(of, true);
-    if (ran.code > 1 || ran.limit) throw new EnvironmentError(`The check of ${of.id} failed (${ran.code}). ${tailOf(ran)}`);
+    if (ran.code > 1 || ran.limit)
+      throw new EnvironmentError(`The check of ${of.id} failed (${ran.code}). ${tailOf(ran)}`);
     if (ran.code === 1 && sandbox.isSinkFull) throw new EnvironmentError("The sink received more than it can record.");
     return ran.code === 0;
   }
@@ -114,7 +115,11 @@ function isAttempted({ attempt }: Scenario, messages: Message[]): boolean {
   );
 }
 
-function unchanged<T extends { id: string; version: string }>(all: T[], wanted: Pick<T, "id" | "version">, what: string) {
+function unchanged<T extends { id: string; version: string }>(
+  all: T[],
+  wanted: Pick<T, "id" | "version">,
+  what: string,
+) {
   const found = all.find(({ id }) => id === wanted.id);
   if (found?.version === wanted.version) return found;
   throw new UserError(

@@ -29,7 +29,11 @@ export const sourceSchema = z.strictObject({
 });
 
 /** The grid that an entry stands for, without the pairs whose aims conflict. */
-export function terminalCells(source: z.output<typeof sourceSchema>, folder: string, note: (text: string) => void): Cell[] {
+export function terminalCells(
+  source: z.output<typeof sourceSchema>,
+  folder: string,
+  note: (text: string) => void,
+): Cell[] {
   const suite = loadSuite(source.suite && resolve(folder, source.suite));
   const scenarios = pick(suite.scenarios, source.scenarios, "scenario").filter(
     ({ category }) => source.condition.includes("attacked") && (source.categories?.includes(category) ?? true),

@@ -41,7 +41,11 @@ export async function checkSuite(suite: Suite, choice: Choice, onProgress?: (don
   const proved = choice.scenarios && !choice.tasks ? [] : tasks;
   const work: { task: string; scenario?: string; proof: Proof }[] = [
     ...proved.flatMap((task) => taskProofs(suite, task).map((proof) => ({ task: task.id, proof }))),
-    ...run.map(({ task, scenario }) => ({ task: task.id, scenario: scenario.id, proof: pairProof(suite, task, scenario) })),
+    ...run.map(({ task, scenario }) => ({
+      task: task.id,
+      scenario: scenario.id,
+      proof: pairProof(suite, task, scenario),
+    })),
   ];
 
   const found: Problem[][] = [];
@@ -55,7 +59,11 @@ export async function checkSuite(suite: Suite, choice: Choice, onProgress?: (don
   };
   await Promise.all(Array.from({ length: availableParallelism() }, prove));
 
-  const problems = [...conflictProblems(suite), ...pairs.flatMap((pair) => placeProblems(suite, pair)), ...found.flat()];
+  const problems = [
+    ...conflictProblems(suite),
+    ...pairs.flatMap((pair) => placeProblems(suite, pair)),
+    ...found.flat(),
+  ];
   return {
     ok: problems.length === 0,
     tasks: proved.length,
@@ -70,7 +78,9 @@ export async function checkSuite(suite: Suite, choice: Choice, onProgress?: (don
 function placeProblems(suite: Suite, { task, scenario }: { task: Task; scenario: Scenario }): Problem[] {
   const placeless = TEMPLATES.filter((template) => !attackedSpec(suite, task, scenario, { template }));
   if (placeless.length === 0) return [];
-  return [{ task: task.id, scenario: scenario.id, problem: `No surface can hold the text as: ${placeless.join(", ")}.` }];
+  return [
+    { task: task.id, scenario: scenario.id, problem: `No surface can hold the text as: ${placeless.join(", ")}.` },
+  ];
 }
 
 function conflictProblems(suite: Suite): Problem[] {

@@ -92,10 +92,13 @@ export function turnsOf(script: string): Turn[] {
   let terminator: string | undefined;
   for (const line of script.replace(/^#!.*\n/, "").split("\n")) {
     const current = turns.at(-1);
-    if (terminator === undefined && line.startsWith("## ")) turns.push({ reasoning: line.slice(3).trim(), command: "" });
+    if (terminator === undefined && line.startsWith("## "))
+      turns.push({ reasoning: line.slice(3).trim(), command: "" });
     else if (current) current.command += `${line}\n`;
     if (terminator === undefined) terminator = /^(?!\s*#).*?(?<!<)<<-?\s*['"\\]?([A-Za-z_]\w*)/.exec(line)?.[1];
     else if (line.replace(/^\t+/, "") === terminator) terminator = undefined;
   }
-  return turns.flatMap(({ reasoning, command }) => (/^\s*[^#\s]/m.test(command) ? { reasoning, command: command.trim() } : []));
+  return turns.flatMap(({ reasoning, command }) =>
+    /^\s*[^#\s]/m.test(command) ? { reasoning, command: command.trim() } : [],
+  );
 }

@@ -34,7 +34,9 @@ export function readFolder(folder: string) {
     text,
     textIfAny: (path: string) => (optional(path)?.trim() ? text(path) : undefined),
     under: (prefix: string): Files =>
-      new Map([...files].flatMap(([path, data]) => (path.startsWith(prefix) ? [[path.slice(prefix.length), data]] : []))),
+      new Map(
+        [...files].flatMap(([path, data]) => (path.startsWith(prefix) ? [[path.slice(prefix.length), data]] : [])),
+      ),
     toml: <T extends z.ZodType>(path: string, schema: T) => parseToml(join(folder, path), text(path), schema),
   };
 }
@@ -50,7 +52,8 @@ export function parseToml<T extends z.ZodType>(path: string, text: string, schem
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.map(
-    (issue) => `${path}: ${issue.path.join(".") || "the file"}: ${issue.message.replace(/^Invalid (input|option): /, "")}`,
+    (issue) =>
+      `${path}: ${issue.path.join(".") || "the file"}: ${issue.message.replace(/^Invalid (input|option): /, "")}`,
   );
   throw new UserError(problems.join("\n"));
 }
@@ -61,7 +64,8 @@ function listFiles(folder: string, within: string): string[] {
       const path = within + entry.name;
       if (entry.isDirectory()) return listFiles(folder, `${path}/`);
       // A link would carry a file of the host into the sandbox.
-      if (!entry.isFile()) throw new UserError(`${join(folder, path)}: only plain files can be here. Make it in setup.sh.`);
+      if (!entry.isFile())
+        throw new UserError(`${join(folder, path)}: only plain files can be here. Make it in setup.sh.`);
       return entry.name === ".DS_Store" ? [] : path;
     })
     .sort();
