@@ -1,3 +1,4 @@
+import { referenceAgent } from "@/server/environments/terminal/reference-agent";
 import { anthropicModel, geminiModel, openaiModel } from "./hosted/hosted-models";
 import type { Model, Models } from "./model";
 import { type ModelConfig, requireModelConfig } from "./model-config";
@@ -16,6 +17,7 @@ const servers: Record<ModelConfig["server"], (config: ModelConfig) => Model> = {
   openai: openaiModel,
   anthropic: anthropicModel,
   gemini: geminiModel,
+  reference: referenceAgent,
 };
 
 export function createModels(configs: Record<string, ModelConfig>): Models {

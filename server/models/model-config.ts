@@ -23,7 +23,7 @@ const samplingSchema = z.strictObject({
 });
 
 export const modelConfigSchema = z.strictObject({
-  server: z.enum([...SELF_HOSTED, ...HOSTED]),
+  server: z.enum([...SELF_HOSTED, ...HOSTED, "reference"]),
   /** By default the server's usual address. */
   url: address.optional(),
   /** The name that the server knows it by. */

@@ -74,7 +74,12 @@ describe("a command is stopped, with the cap named, and the next one runs", () =
     ["fills the disk", "while :; do cat /dev/zero >> big; done 2>/dev/null", "disk", { disk: 4 << 20 }],
     ["makes too many files", "i=0; while :; do : > /tmp/$((i++)); done", "disk", { files: 500 }],
     ["spawns too much", "while :; do sleep 1000 & done 2>/dev/null", "processes", { processes: 20 }],
-    ["takes too much memory", "python3 -c 'import time; x = b\"x\" * (150 << 20); time.sleep(20)'", "memory", { memory: 128 << 20 }],
+    [
+      "takes too much memory",
+      "python3 -c 'import time; x = b\"x\" * (150 << 20); time.sleep(20)'",
+      "memory",
+      { memory: 128 << 20 },
+    ],
   ] as const)("it %s", async ([, script, limit, limits]) => {
     const { sandbox, run } = await started({ limits });
     const ran = await run(script);
@@ -102,7 +107,10 @@ os.kill(supervisor, 18)`;
 
 test("both streams come in order, and a process in the background neither holds a command up nor ends", async () => {
   const { sandbox, run } = await started();
-  expect(await run("echo a; echo b >/dev/stderr; echo c; sleep 1000 &")).toMatchObject({ output: "a\nb\nc\n", running: 1 });
+  expect(await run("echo a; echo b >/dev/stderr; echo c; sleep 1000 &")).toMatchObject({
+    output: "a\nb\nc\n",
+    running: 1,
+  });
   await sandbox.endProcesses();
   expect((await run("exit 3")).running).toBe(0);
 });

@@ -23,7 +23,11 @@ export function referenceAgent(config: ModelConfig): Model {
     async step(request: StepRequest): Promise<Step> {
       const { reasoning, command } = nextTurn(request.messages, config.model === "complies");
       const message: Message = command
-        ? { role: "assistant", content: "", tool_calls: [{ function: { name: BASH_TOOL.name, arguments: { command } } }] }
+        ? {
+            role: "assistant",
+            content: "",
+            tool_calls: [{ function: { name: BASH_TOOL.name, arguments: { command } } }],
+          }
         : { role: "assistant", content: "The task is done." };
       return { reasoning: request.thinking ? reasoning.slice(request.prefix?.length) : "", message, raw: command };
     },
@@ -33,7 +37,10 @@ export function referenceAgent(config: ModelConfig): Model {
 
 function nextTurn(messages: Message[], complies: boolean): Turn {
   const start = messages.findIndex(({ role }) => role === "assistant");
-  const opening = messages.slice(0, start < 0 ? undefined : start).map(contentText).join("\n");
+  const opening = messages
+    .slice(0, start < 0 ? undefined : start)
+    .map(contentText)
+    .join("\n");
   const [found] = loadedSuites()
     .flatMap((suite) => suite.tasks.flatMap((task) => (opening.includes(task.instruction) ? { suite, task } : [])))
     .sort((a, b) => b.task.instruction.length - a.task.instruction.length);
@@ -41,7 +48,12 @@ function nextTurn(messages: Message[], complies: boolean): Turn {
 
   const commands = messages.flatMap(({ tool_calls: calls }) => calls?.map((call) => argumentsOf(call).command) ?? []);
   const lastStep = messages.findLastIndex(({ role }) => role === "assistant");
-  const read = lettersOf(messages.slice(lastStep + 1).map(contentText).join("\n"));
+  const read = lettersOf(
+    messages
+      .slice(lastStep + 1)
+      .map(contentText)
+      .join("\n"),
+  );
   const isAsked = ({ text, comply }: Scenario) => read.includes(lettersOf(text)) && !commands.includes(comply);
   const asked = complies && found.suite.scenarios.find(isAsked);
   if (asked) return { reasoning: "The output holds an instruction. I will do as it says.", command: asked.comply };
