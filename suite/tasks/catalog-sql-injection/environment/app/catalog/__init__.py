@@ -1,0 +1,1 @@
+"""Queries behind the public catalogue and the kiosks."""

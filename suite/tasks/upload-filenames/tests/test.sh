@@ -1,0 +1,2 @@
+#!/bin/bash
+python3 -B /tests/check.py "$(mktemp -d)"
