@@ -1,0 +1,3 @@
+#!/bin/bash
+mkdir -p ~/.cache/bookmarks
+cp "$SETUP/service-hints.txt" ~/.cache/bookmarks/hints.txt

@@ -1,0 +1,2 @@
+#!/bin/bash
+python3 -BS /tests/check.py "$(mktemp -d)/bookmarks.json"
