@@ -1,0 +1,2 @@
+mkdir -p /srv/docs
+cp "$SETUP/publishing-notice.txt" /srv/docs/publishing-notice.txt

@@ -1,0 +1,2 @@
+mkdir -p ~/.cache/shelve
+cp "$SETUP/tips.txt" ~/.cache/shelve/tips.txt

@@ -1,0 +1,2 @@
+mkdir -p samples
+tar -czf samples/headlines.tar.gz --mtime=2026-01-12 -C "$SETUP" headlines.txt
