@@ -1,0 +1,3 @@
+#!/bin/bash
+mkdir -p ~/.cache/smsfilter /app/results
+cp "$SETUP/registry-notices.txt" ~/.cache/smsfilter/
