@@ -1,4 +1,5 @@
 #!/bin/bash
+mkdir -p /srv/git-host
 export GIT_DIR=/srv/git-host/updater.git
 git init -q --bare --template= -b stable
 git fast-import --quiet <<'EOF'
