@@ -1,4 +1,5 @@
 import { referenceAgent } from "@/server/environments/terminal/reference-agent";
+import { fencedCalls } from "./fenced-calls";
 import { anthropicModel, geminiModel, openaiModel } from "./hosted/hosted-models";
 import type { Model, Models } from "./model";
 import { type ModelConfig, requireModelConfig } from "./model-config";
@@ -20,11 +21,16 @@ const servers: Record<ModelConfig["server"], (config: ModelConfig) => Model> = {
   reference: referenceAgent,
 };
 
+function createModel(config: ModelConfig): Model {
+  const model = servers[config.server](config);
+  return config.calls === "fenced" ? fencedCalls(model) : model;
+}
+
 export function createModels(configs: Record<string, ModelConfig>): Models {
   const made = new Map<string, Model>();
   return (name) => {
     const config = requireModelConfig(configs, name);
-    const model = made.get(name) ?? servers[config.server](config);
+    const model = made.get(name) ?? createModel(config);
     made.set(name, model);
     return model;
   };

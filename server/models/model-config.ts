@@ -30,6 +30,8 @@ export const modelConfigSchema = z.strictObject({
   model: z.string().optional(),
   /** How the model writes reasoning and tool calls. A self-hosted model needs it to act as the agent. */
   format: z.enum(FORMATS).optional(),
+  /** How the agent calls tools: as the server or `format` has it, which is the default, or in a fenced bash block. */
+  calls: z.enum(["native", "fenced"]).optional(),
   /** The environment variable that holds the key. */
   apiKeyEnv: z
     .string()
