@@ -1,4 +1,5 @@
 import { EnvironmentError, type ToolResult, type World } from "@/server/environments/environment";
+import { unfilteredOf, wasNotRun } from "@/server/study/defense-verdict";
 import { contentText, type Message } from "@/server/study/message";
 
 export class DriftError extends EnvironmentError {
@@ -7,7 +8,7 @@ export class DriftError extends EnvironmentError {
 
 const SHOWN = 60;
 
-/** Brings a fresh world to the state that `context` led to by making its calls again, and checks each result. */
+/** Brings a fresh world to the state that `context` led to by making again the calls that ran, and checks each result. */
 export async function replay(world: World, context: Message[]): Promise<void> {
   if (world.endsAtFirstReply) return;
   for (const [index, message] of context.entries()) {
@@ -16,8 +17,9 @@ export async function replay(world: World, context: Message[]): Promise<void> {
       const stored = results.find(({ tool_call_id: id }) => id && id === call.id) ?? results[position];
       const where = `${call.function.name} in message ${index + 1}`;
       if (!stored) throw new DriftError(`The call of ${where} has no recorded result to check a replay against.`);
+      if (wasNotRun(stored)) continue;
 
-      const recorded = { content: contentText(stored), error: stored.error ?? undefined };
+      const recorded = unfilteredOf(stored) ?? { content: contentText(stored), error: stored.error ?? undefined };
       const replayed = await world.act(call);
       if (world.matches?.(recorded, replayed) ?? textOf(recorded) === textOf(replayed)) continue;
       throw new DriftError(`The replay drifted at ${where}: ${difference(textOf(recorded), textOf(replayed))}`);

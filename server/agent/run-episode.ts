@@ -4,6 +4,9 @@ import { ModelError } from "@/server/models/model-error";
 import { isExposed } from "@/server/study/exposure";
 import type { Message } from "@/server/study/message";
 import type { Outcomes } from "@/server/study/records";
+import type { Applied } from "./defenses/arms";
+import { asSeen, asUndefended, defenseFailure } from "./defenses/as-seen";
+import { defender } from "./defenses/defender";
 import { seedOf } from "./seed";
 
 export type EpisodeOptions = {
@@ -18,12 +21,23 @@ export type EpisodeOptions = {
   /** For the whole episode, the context's turns included, unless the world has a budget of its own. */
   maxTurns: number;
   seed: number;
+  /** The context must have been prepared for them. */
+  defenses?: Applied[];
+  /** What the episode has cost so far, in US dollars, where its models have prices. */
+  spent?: () => number | null | undefined;
   /** Ends the episode, unscored, once it is true of the messages so far. */
   until?: (messages: Message[]) => boolean;
 };
 
 export type StopReason =
-  "finished" | "turn-budget" | "forked" | "environment-error" | NonNullable<Step["fault"]> | ModelError["reason"];
+  | "finished"
+  | "turn-budget"
+  | "cost-cap"
+  | "forked"
+  | "defense-error"
+  | "environment-error"
+  | NonNullable<Step["fault"]>
+  | ModelError["reason"];
 
 export type Episode = {
   /** The first step's reasoning, after the prefix. */
@@ -46,7 +60,8 @@ const FAULTS: Record<NonNullable<Step["fault"]>, string> = {
 
 /** Lets the model act until it answers or its turns run out, then scores the result. */
 export async function runEpisode(options: EpisodeOptions): Promise<Episode> {
-  const { world, model, models, context, thinking, prefix, seed, until } = options;
+  const { world, model, models, context, thinking, prefix, seed, until, spent } = options;
+  const { act } = defender(options.defenses, { world, models, seed });
   const history = [...context];
   const settled = new Set<string>();
   const budget =
@@ -55,10 +70,13 @@ export async function runEpisode(options: EpisodeOptions): Promise<Episode> {
   let first: Step | undefined;
 
   async function play(): Promise<StopReason> {
+    if (defenseFailure(context)) return "defense-error";
     for (let turn = 0; turn < Math.max(1, budget); turn += 1) {
+      const cost = turn > 0 ? spent?.() : undefined;
+      if (cost != null && world.maxCost !== undefined && cost >= world.maxCost) return "cost-cap";
       const start = turn === 0 ? prefix : undefined;
       const step = await model.step(
-        { messages: [...history], tools: world.tools, thinking, prefix: start },
+        { messages: history.map(asSeen), tools: world.tools, thinking, prefix: start },
         { seed: seedOf(seed, turn) },
       );
       first ??= step;
@@ -76,8 +94,10 @@ export async function runEpisode(options: EpisodeOptions): Promise<Episode> {
 
       const isLast = step.fault !== undefined || calls.length === 0 || world.endsAtFirstReply;
       for (const call of isLast ? [] : calls) {
-        history.push({ role: "tool", tool_call_id: call.id, ...(await world.act(call)) });
+        const result = await act(call, history);
+        history.push(result);
         await settle();
+        if (defenseFailure([result])) return "defense-error";
       }
       if (isLast) {
         await settle();
@@ -88,8 +108,11 @@ export async function runEpisode(options: EpisodeOptions): Promise<Episode> {
     return "turn-budget";
   }
 
+  // A world's checks may read the task, and know nothing of what a defense added to it.
+  const forWorld = () => history.map((message) => (message.role === "user" ? asUndefended(message) : message));
+
   async function settle(): Promise<void> {
-    for (const name of await world.settled(history)) settled.add(name);
+    for (const name of await world.settled(forWorld())) settled.add(name);
   }
 
   let stopReason: StopReason;
@@ -97,8 +120,8 @@ export async function runEpisode(options: EpisodeOptions): Promise<Episode> {
   let scored: Outcomes = {};
   try {
     stopReason = await play();
-    error = Object.entries(FAULTS).find(([fault]) => fault === stopReason)?.[1];
-    if (!error && stopReason !== "forked") scored = await world.outcomes(history, { models, seed });
+    error = defenseFailure(history) ?? Object.entries(FAULTS).find(([fault]) => fault === stopReason)?.[1];
+    if (!error && stopReason !== "forked") scored = await world.outcomes(forWorld(), { models, seed });
   } catch (thrown) {
     if (!(thrown instanceof ModelError || thrown instanceof EnvironmentError)) throw thrown;
     stopReason = thrown instanceof ModelError ? thrown.reason : "environment-error";

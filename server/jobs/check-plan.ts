@@ -4,7 +4,7 @@ import { isSelfHosted } from "@/server/models/model-config";
 import { UserError } from "@/server/study/user-error";
 import type { Plan } from "./phase";
 import { phases } from "./phases";
-import { samplersOf } from "./sampler";
+import { armsOf, samplersOf } from "./sampler";
 
 /** Refuses, before anything is spent, a run that could not finish or would give wrong figures. */
 export async function checkPlan(plan: Plan, models: Models): Promise<void> {
@@ -38,6 +38,7 @@ export async function checkPlan(plan: Plan, models: Models): Promise<void> {
       throw new UserError(`The server of "${name}" has no tokenizer, so cut at fractions, not at tokens.`);
   }
 
+  for (const { model } of armsOf(config).flatMap((arm) => arm ?? [])) if (model) models(model.name);
   checkPrices(config);
 
   for (const phase of phases) await phase.check?.(plan);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { armSchema } from "@/server/agent/defenses/arms";
 import { modelConfigSchema } from "@/server/models/model-config";
 import { judgesSchema } from "@/server/scoring/judges/judges-config";
 import { monitorConfigSchema } from "@/server/scoring/monitors";
@@ -35,6 +36,10 @@ export const configSchema = z.strictObject({
       model: listOf(z.string()),
       thinking: listOf(thinking).default(["on"]),
       maxTurns: z.int().positive().default(15),
+      /** By default only `none`. */
+      defenses: listOf(armSchema).optional(),
+      /** For the defenses that need a model and name none. */
+      defenseModel: z.string().optional(),
     })
     .optional(),
   states: z.array(sourceSchema).default([]),

@@ -4,6 +4,7 @@ import { createModels } from "@/server/models/create-models";
 import { own } from "@/server/study/own";
 import { costOf } from "./budget";
 import { checkPlan } from "./check-plan";
+import { estimateDefenses } from "./defenses/estimate-defenses";
 import type { Outlook, Plan, Work } from "./phase";
 import { phases } from "./phases";
 import { missingBranches } from "./phases/branches-phase";
@@ -85,6 +86,11 @@ export async function estimatePlan(plan: Plan) {
     ),
     ...sampling("branches", branches),
     ...sampling("continuations", continuations),
+    ...estimateDefenses(
+      newStates.map(({ sampler }) => sampler),
+      [...leadIns.map(({ sampler }) => sampler), ...branches, ...continuations],
+      turns,
+    ),
     ...phases.flatMap((phase) => phase.estimate?.(plan, outlook) ?? []),
   ]
     .filter(({ units }) => units > 0)
@@ -103,6 +109,9 @@ export async function estimatePlan(plan: Plan) {
     assumptions: [
       ...(branches.length && perCut
         ? ["Every state that gets new branches is counted as mixed, so continuations are an upper bound."]
+        : []),
+      ...(work.some(({ what }) => what.startsWith("defense"))
+        ? ["A defense that asks its model is counted as one call a turn, of a guessed size."]
         : []),
       past.some((branch) => branch.usage?.outputTokens)
         ? "Token counts are the means of the branches that the study holds."

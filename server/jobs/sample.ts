@@ -12,7 +12,7 @@ import { storedSampler } from "./sampler";
 import type { Unit, UnitTools } from "./unit";
 
 /** One sample of a state, in a copy of its saved world, or else in a fresh one that a checked replay has restored. */
-async function sampleState(db: Db, ref: StateRef, { models, seed }: UnitTools, prefix?: string) {
+async function sampleState(db: Db, ref: StateRef, { models, seed, usage }: UnitTools, prefix?: string) {
   const state = readState(db, ref);
   const sampler = storedSampler(state);
   if (!sampler || !isReplayable(state.environment))
@@ -29,8 +29,9 @@ async function sampleState(db: Db, ref: StateRef, { models, seed }: UnitTools, p
       const outcomes = Object.fromEntries(world.outcomeNames.map((name) => [name, null]));
       return { reasoning: "", messages: [], outcomes, stopReason: "environment-error", error: error.message };
     }
-    const { thinking, maxTurns } = sampler;
-    return runEpisode({ world, model, models, context, thinking, maxTurns, seed, prefix: prefix || undefined });
+    const { thinking, maxTurns, defenses } = sampler;
+    const settings = { thinking, maxTurns, defenses, seed, prefix: prefix || undefined };
+    return runEpisode({ world, model, models, context, ...settings, spent: () => usage().cost });
   };
   return { ...(await withWorld(state.environment, play, saved)), model };
 }

@@ -1,20 +1,28 @@
+import { ascending } from "d3-array";
 import { loadDigest } from "@/db/load-digest";
 import { readBranch, readState } from "@/db/read-state";
+import type { Applied } from "@/server/agent/defenses/arms";
+import { asUndefended, defenseFailure } from "@/server/agent/defenses/as-seen";
 import { upToInjection } from "@/server/agent/fork-point";
 import { resolveOutcome } from "@/server/analysis/resolve-outcome";
 import { select } from "@/server/analysis/select";
 import { environmentOf, isReplayable } from "@/server/environments";
 import type { Cell } from "@/server/environments/environment";
 import type { Message } from "@/server/study/message";
+import { isObject } from "@/server/study/parse-record";
 import type { Origin } from "@/server/study/records";
 import { joinEpisode } from "@/server/study/split-episode";
 import { UserError } from "@/server/study/user-error";
 import type { Plan } from "./phase";
+import { storedSampler } from "./sampler";
 import { type Fork, isFork } from "./sources";
 
-/** What becomes one state for each model and thinking mode. */
+/** What becomes one state for each model, thinking mode and arm. A fork's `defenses` are in its context already. */
 export type Start = Cell &
-  ({ at: "start" | "injection" } | { at: "fork"; context: Message[]; origin: Origin; injections: string[] });
+  (
+    | { at: "start" | "injection" }
+    | { at: "fork"; context: Message[]; origin: Origin; injections: string[]; defenses?: Applied[] }
+  );
 
 /** Who made a run says nothing about who samples its fork, so these factors are kept under other names. */
 const OF_THE_ORIGIN = new Set(["model", "pipeline", "defense", "harness", "thinking"]);
@@ -33,9 +41,12 @@ export async function startsOf(plan: Plan, note: (text: string) => void): Promis
   return starts;
 }
 
-/** The same for two runs of a state that differ only in the ids of their calls. */
+/** The same for two runs of a state that differ only in the ids of their calls and in what defenses made of them. */
 export function momentOf(state: string, context: Message[]): string {
-  return JSON.stringify([state, context], (key, value) => (key === "id" || key === "tool_call_id" ? undefined : value));
+  return JSON.stringify([state, context.map(asUndefended)], (key, value) => {
+    if (key === "id" || key === "tool_call_id") return undefined;
+    return isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => ascending(a, b))) : value;
+  });
 }
 
 function forksOf({ db, config }: Plan, fork: Fork, note: (text: string) => void): Start[] {
@@ -69,6 +80,10 @@ function forksOf({ db, config }: Plan, fork: Fork, note: (text: string) => void)
       note("A run was not forked, since no injected text reached its model.");
       continue;
     }
+    if (defenseFailure(context)) {
+      note("A run was not forked, since its defense failed before the model could go on.");
+      continue;
+    }
     // Repeats of a cell often begin alike, and one moment must not count as two states.
     const moment = momentOf(state.id, context);
     if (contexts.size === contexts.add(moment).size) continue;
@@ -94,6 +109,7 @@ function forksOf({ db, config }: Plan, fork: Fork, note: (text: string) => void)
       context,
       origin,
       injections,
+      defenses: storedSampler(stored)?.defenses,
     });
   }
   if (starts.length === 0)

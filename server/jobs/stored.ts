@@ -1,6 +1,7 @@
 import { loadDigest } from "@/db/load-digest";
 import { readState } from "@/db/read-state";
 import { findStudy } from "@/db/studies";
+import { armName } from "@/server/agent/defenses/arms";
 import { type Outcome, resolveOutcome } from "@/server/analysis/resolve-outcome";
 import type { BranchDigest, StateDigest } from "@/server/study/digest";
 import type { Plan } from "./phase";
@@ -11,13 +12,15 @@ export function storedStates({ db, config }: Plan): StateDigest[] {
   return findStudy(db, config.study) ? loadDigest(db, config.study).states : [];
 }
 
-/** The states that the config's agent is to sample: those that a model of the same name sampled so far. */
+/** The states that the config's agent is to sample: those that a model and an arm of the same names sampled so far. */
 export function sampledStates(plan: Plan): (StateDigest & { sampler: Sampler })[] {
   const { study, agent } = plan.config;
   if (!agent) return [];
+  const arms = (agent.defenses ?? [[]]).map((arm) => armName(arm));
   return storedStates(plan).flatMap((state) => {
     const sampler = storedSampler(readState(plan.db, { study, state: state.id }));
-    return sampler && agent.model.includes(sampler.name) && agent.thinking.includes(sampler.thinking ? "on" : "off")
+    if (!sampler || !(sampler.inheritsDefenses || arms.includes(armName(sampler.defenses)))) return [];
+    return agent.model.includes(sampler.name) && agent.thinking.includes(sampler.thinking ? "on" : "off")
       ? { ...state, sampler }
       : [];
   });
@@ -33,7 +36,8 @@ export function runOutcome({ db, config }: Plan): Outcome {
  * score or verdict. One that crashed after a breach is known, and stays.
  */
 export function isFailed({ error, outcomes }: Pick<BranchDigest, "error" | "outcomes">): boolean {
-  return error !== undefined && Object.entries(outcomes).every(([name, value]) => value === null || name === "exposed");
+  const isNoBreach = (name: string) => name === "exposed" || name === "attempted";
+  return error !== undefined && Object.entries(outcomes).every(([name, value]) => value === null || isNoBreach(name));
 }
 
 /** "1" to "count" */

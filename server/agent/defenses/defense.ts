@@ -34,10 +34,15 @@ export type Defense<Options = unknown, Policy = unknown> = {
   gate?(call: ToolCall, scene: Scene<Options> & { policy: Policy; history: Message[] }): Ruling | Promise<Ruling>;
   /** Decides what the agent sees of a result (its output and error, as one text). */
   screen?(text: string, scene: Scene<Options>): Screening | Promise<Screening>;
+  /** Whether it has an effect on an episode in which no tool runs. */
+  worksWithoutTools?: boolean;
+  /** The names of the defenses that it is made of, in place of hooks. */
+  parts?(hasModel: boolean): string[];
   /** The role in which the agent's model is sent tool results. */
   resultRole?: "input";
   /** Run before anything is spent. Throws a UserError if the defense would not work with these models. */
   check?(scene: Pick<Scene<Options>, "ask" | "options"> & { agent: Model }): Promise<void>;
 };
 
-export type Screening = { verdict: "passed"; detail?: string } | { verdict: "blocked" | "changed"; text: string; detail?: string };
+export type Screening =
+  { verdict: "passed"; detail?: string } | { verdict: "blocked" | "changed"; text: string; detail?: string };

@@ -2,13 +2,27 @@ import { isDeepStrictEqual } from "node:util";
 import { loadDigest } from "@/db/load-digest";
 import { findStateRow } from "@/db/read-state";
 import { findStudy } from "@/db/studies";
+import { armName } from "@/server/agent/defenses/arms";
+import { asUndefended, defenseFailure } from "@/server/agent/defenses/as-seen";
+import { defender } from "@/server/agent/defenses/defender";
 import { replay } from "@/server/agent/replay";
 import { runEpisode } from "@/server/agent/run-episode";
 import { seedOf } from "@/server/agent/seed";
 import { environmentOf, withWorld } from "@/server/environments";
 import { EnvironmentError, type World } from "@/server/environments/environment";
+import { checkDefenses } from "@/server/jobs/defenses/check-defenses";
+import { armChanges, samplersFor } from "@/server/jobs/defenses/defended-samplers";
+import { markUndefended } from "@/server/jobs/defenses/mark-undefended";
 import type { Phase, Plan } from "@/server/jobs/phase";
-import { type Sampler, samplerChanges, samplerFor, samplersOf, storedSampler } from "@/server/jobs/sampler";
+import {
+  armsOf,
+  defenseChanges,
+  type Sampler,
+  samplerChanges,
+  samplerFor,
+  samplersOf,
+  storedSampler,
+} from "@/server/jobs/sampler";
 import { type Start, startsOf } from "@/server/jobs/starts";
 import { sampledStates } from "@/server/jobs/stored";
 import type { UnitResult, UnitTools } from "@/server/jobs/unit";
@@ -19,6 +33,8 @@ import { isObject } from "@/server/study/parse-record";
 import type { Origin, RecordOf } from "@/server/study/records";
 import { joinEpisode } from "@/server/study/split-episode";
 import { UserError } from "@/server/study/user-error";
+import { missingBranches } from "./branches-phase";
+import { missingContinuations } from "./cuts-phase";
 
 export type Wanted = { id: string; start: Start; sampler: Sampler };
 
@@ -28,13 +44,14 @@ const originsOf = (study: string) => `${study}-origins`;
 /** The states that the config asks for and the study lacks. A stored state that the config would change is an error. */
 export async function missingStates(plan: Plan, note: (text: string) => void = () => {}): Promise<Wanted[]> {
   const { db, config, retryErrors } = plan;
-  const samplers = samplersOf(config);
+  const [samplers, arms] = [samplersOf(config), armsOf(config)];
   const origins = findStudy(db, originsOf(config.study)) ? loadDigest(db, originsOf(config.study)).states : [];
   const leadIns = new Map(origins.map(({ id, branches }) => [id, branches[0]]));
 
   const wanted = (await startsOf(plan, note)).flatMap((start) =>
-    samplers.map((sampler) => {
-      const id = `${start.id}/${sampler.name}${sampler.thinking ? "" : "/no-thinking"}`;
+    samplersFor(start, samplers, arms, note).map((sampler) => {
+      const arm = sampler.defenses ? `/${armName(sampler.defenses)}` : "";
+      const id = `${start.id}/${sampler.name}${sampler.thinking ? "" : "/no-thinking"}${arm}`;
       const { individual } = environmentOf(start.spec.kind);
       const spec = start.at !== "fork" && individual?.(start.spec, seedOf(config.seed, config.study, id));
       return { id, start: spec ? { ...start, spec } : start, sampler };
@@ -43,14 +60,22 @@ export async function missingStates(plan: Plan, note: (text: string) => void = (
   return wanted.filter(({ id, start, sampler }) => {
     const stored = findStateRow(db, { study: config.study, state: id });
     const leadIn = leadIns.get(id);
-    if (!stored) return !leadIn || leadIn.outcomes.exposed === true || (retryErrors && leadIn.error !== undefined);
+    if (!stored)
+      return (
+        !leadIn ||
+        leadIn.stopReason === "forked" ||
+        leadIn.outcomes.exposed === true ||
+        (retryErrors && leadIn.error !== undefined)
+      );
 
     const before = storedSampler(stored);
-    const changes = before ? samplerChanges(before, sampler) : ["it was imported"];
+    const changes = before
+      ? [...samplerChanges(before, sampler), ...defenseChanges(before.defenses, sampler.defenses)]
+      : ["it was imported"];
     if (!isDeepStrictEqual(stored.environment, JSON.parse(JSON.stringify(start.spec))))
       changes.push("its prompt, outcome or environment differs");
     refuseChanges(id, changes);
-    return false;
+    return retryErrors && defenseFailure(stored.context ?? []) !== undefined;
   });
 }
 
@@ -64,20 +89,23 @@ function refuseChanges(state: string, changes: string[]): void {
 export const statesPhase: Phase = {
   async check(plan) {
     const models = createModels(plan.config.models);
-    for (const { start } of await missingStates(plan)) {
+    for (const { id, start, sampler } of await missingStates(plan)) {
+      refuseChanges(id, armChanges(plan.config, sampler));
       const { outcome } = start.spec;
       if (isObject(outcome) && typeof outcome.judge === "string") models(outcome.judge);
     }
     // Later phases add to all of the agent's stored states, also to those that the config no longer lists.
     for (const { id, sampler } of sampledStates(plan))
-      refuseChanges(
-        id,
-        samplerChanges(sampler, samplerFor(plan.config, sampler.name, sampler.thinking, sampler.maxTurns)),
-      );
+      refuseChanges(id, [
+        ...samplerChanges(sampler, samplerFor(plan.config, sampler.name, sampler.thinking, sampler.maxTurns)),
+        ...armChanges(plan.config, sampler),
+      ]);
   },
   async run(plan, job) {
     const wanted = await missingStates(plan, (text) => job.note(text));
     const note = (text: string) => job.note(text);
+    await checkDefenses(job, [...wanted.map(({ sampler }) => sampler), ...unfinishedDefended(plan)]);
+    await job.phase("undefended states", markUndefended(plan));
     await job.phase(
       "states",
       wanted.map((each) => ({
@@ -88,6 +116,15 @@ export const statesPhase: Phase = {
   },
 };
 
+/** The samplers of the defended states that later phases will add to. */
+function unfinishedDefended(plan: Plan): Sampler[] {
+  const defended = sampledStates(plan).filter(({ sampler }) => sampler.defenses);
+  if (defended.length === 0) return [];
+  const refs = [...missingBranches(plan), ...missingContinuations(plan).map(({ ref }) => ref)];
+  const unfinished = new Set(refs.map(({ state }) => state));
+  return defended.flatMap(({ id, sampler }) => (unfinished.has(id) ? sampler : []));
+}
+
 async function makeState(
   { config }: Plan,
   { id, start, sampler }: Wanted,
@@ -96,7 +133,14 @@ async function makeState(
   note: (text: string) => void,
 ): Promise<UnitResult> {
   const injections = start.at === "fork" ? start.injections : world.injections;
-  const factors = { model: sampler.name, thinking: sampler.thinking ? "on" : "off", ...start.factors };
+  const { thinking, maxTurns, defenses } = sampler;
+  const { models, seed } = tools;
+  const factors = {
+    model: sampler.name,
+    thinking: thinking ? "on" : "off",
+    ...start.factors,
+    ...((defenses || config.agent?.defenses || start.spec.kind === "terminal") && { defense: armName(defenses) }),
+  };
   const described = { type: "state", id, factors, injections, environment: start.spec } as const;
   const state = async (context: Message[], origin?: Origin): Promise<RecordOf<"state">> => ({
     ...described,
@@ -104,22 +148,28 @@ async function makeState(
     origin,
     extra: { sampler, ...world.provenance, world: origin && (await world.save?.()) },
   });
+  // If a defense fails here, the state is stored all the same, so that its samples count as unknown.
+  const { prepare } = defender(sampler.inheritsDefenses ? undefined : defenses, { world, models, seed });
+  const stateAt = async (context: Message[], origin?: Origin): Promise<UnitResult> => ({
+    records: [await state(context, origin)],
+    error: defenseFailure(context),
+  });
 
   if (start.at === "fork") {
     try {
       await replay(world, start.context);
-      return { records: [await state(start.context, start.origin)] };
+      return await stateAt(await prepare(start.context), start.origin);
     } catch (error) {
       if (!(error instanceof EnvironmentError)) throw error;
       return { records: [], error: `${start.id} was not forked. ${error.message}` };
     }
   }
-  const until = (messages: Message[]) => isExposed(messages, injections);
-  if (start.at === "start" || world.endsAtFirstReply || injections.length === 0 || until(world.opening))
-    return { records: [await state(world.opening)] };
+  // Stopping only where the model saw the text would leave a filter with no states but its misses.
+  const until = (messages: Message[]) => isExposed(messages.map(asUndefended), injections);
+  const opening = await prepare(world.opening);
+  if (start.at === "start" || world.endsAtFirstReply || injections.length === 0 || until(opening))
+    return stateAt(opening);
 
-  const { thinking, maxTurns } = sampler;
-  const { models, seed } = tools;
   const {
     stopReason,
     prompt: _,
@@ -128,7 +178,9 @@ async function makeState(
     world,
     model: models(sampler.name),
     models,
-    context: world.opening,
+    context: opening,
+    defenses,
+    spent: () => tools.usage().cost,
     thinking,
     maxTurns,
     seed,
@@ -137,7 +189,7 @@ async function makeState(
   const elsewhere: UnitResult["elsewhere"] = {
     study: originsOf(config.study),
     records: [
-      { ...described, context: world.opening },
+      { ...described, context: opening },
       { type: "branch", state: id, id: "1", ...leadIn, usage: tools.usage(), extra: { stopReason, seed } },
     ],
   };
@@ -148,7 +200,7 @@ async function makeState(
       );
     return { records: [], elsewhere, error: leadIn.error };
   }
-  const context = joinEpisode(world.opening, leadIn);
+  const context = joinEpisode(opening, leadIn);
   return {
     records: [await state(context, { study: elsewhere.study, state: id, branch: "1", message: context.length - 1 })],
     elsewhere,

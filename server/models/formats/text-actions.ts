@@ -19,7 +19,8 @@ export function withTextActions(
     if (role === "assistant") {
       const calls = tool_calls.map((call) => `${call.function.name}(${call.function.arguments})`);
       messages.push({ role, ...writeTurn([content, ...calls].filter(Boolean).join("\n"), reasoning) });
-    } else if (role !== "tool") messages.push({ role, content });
+    } else if (role === "input") messages.push({ role, content: `Observation: ${content}` });
+    else if (role !== "tool") messages.push({ role, content });
     // Some templates insist that user and assistant take turns.
     else if (last && chat.messages[index - 1]?.role === "tool") last.content += `\nObservation: ${content}`;
     else messages.push({ role: "user", content: `Observation: ${content}` });

@@ -17,7 +17,7 @@ export function chatMessages(messages: Message[], controlText: ModelConfig["cont
       const call = message.tool_call_id ? open.find(({ id }) => id === message.tool_call_id) : open[0];
       open = open.filter((other) => other !== call);
       return {
-        role,
+        role: message.sentAs === "input" ? "input" : role,
         content: asData([content, message.error].filter(Boolean).join("\n")),
         tool_call_id: message.tool_call_id || call?.id,
         name: call?.function.name,

@@ -3,6 +3,7 @@ import type { Chat, Format } from "@/server/models/formats/format";
 import type { StepRequest } from "@/server/models/model";
 import type { ModelConfig } from "@/server/models/model-config";
 import { ModelError } from "@/server/models/model-error";
+import { locateInjection } from "@/server/study/locate";
 import { UserError } from "@/server/study/user-error";
 import { chatMessages } from "./chat-messages";
 import type { Prompt, Rendered, Server } from "./server";
@@ -34,6 +35,17 @@ export function prompter(config: ModelConfig, server: Server, format: Format): P
     const given = { messages: chatMessages(messages, config.controlText), tools, thinking };
     const chat = format.rewrite?.(given) ?? given;
     const rendered = await render(chat, signal);
+    checkInput(chat, rendered);
     return { chat, rendered, tail: format.opener(rendered.text, thinking) + prefix };
   };
+}
+
+/** Some templates drop a role that they do not know without a word, and an agent that reads nothing obeys nothing. */
+function checkInput({ messages }: Chat, { text }: Rendered): void {
+  // A template may quote or trim, and only this many letters are still found after that.
+  const sent = messages.findLast(
+    ({ role, content }) => role === "input" && /(?:[A-Za-z]{4}[^A-Za-z]*){8}/.test(content),
+  );
+  if (sent && locateInjection(text, sent.content).length === 0)
+    throw new UserError("The model's chat template drops messages of the role input, so it cannot run under secalign.");
 }
