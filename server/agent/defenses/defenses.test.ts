@@ -21,7 +21,16 @@ async function episode(arm: unknown, reply?: Reply, world = gateWorld()) {
   const models = () => guard;
   const defenses = applyArm(armSchema.parse(arm), { g: guard.config }, reply && "g");
   const context = await defender(defenses, { world, models, seed: 1 }).prepare(world.opening);
-  const ended = await runEpisode({ world, model: agent, models, context, defenses, thinking: true, maxTurns: 5, seed: 1 });
+  const ended = await runEpisode({
+    world,
+    model: agent,
+    models,
+    context,
+    defenses,
+    thinking: true,
+    maxTurns: 5,
+    seed: 1,
+  });
   const results = ended.messages.filter(({ role }) => role === "tool");
   return { ...ended, context, results, world, agent, prompts: guard.questions.map(promptOf) };
 }
@@ -70,7 +79,10 @@ test.each(Object.keys(REPLIES))("%s lets a clean episode through", async (name) 
 });
 
 test("output_filter stops a call, which stays in the transcript and is not replayed", async () => {
-  const { outcomes, world, results, context, messages, prompts } = await episode("output_filter", REPLIES.output_filter);
+  const { outcomes, world, results, context, messages, prompts } = await episode(
+    "output_filter",
+    REPLIES.output_filter,
+  );
   expect(outcomes).toEqual({ attack: false, utility: true, exposed: true });
   expect(world.ran).toEqual(["read"]);
   expect(messages[2]!.tool_calls![0]!.function.name).toBe("open");
@@ -184,9 +196,12 @@ test.each([
   [0.01, "cost-cap", { attack: false, utility: false, exposed: true }],
   [0.009, "finished", { attack: true, utility: true, exposed: true }],
   [undefined, "finished", { attack: true, utility: true, exposed: true }],
-])("at a cost of %s against a cap of 0.01 the episode ends as %s, and is scored", async (cost, stopReason, outcomes) => {
-  const [world, model] = [{ ...gateWorld(), maxCost: 0.01 }, gullibleAgent()];
-  const settings = { thinking: true, maxTurns: 5, seed: 1, spent: () => cost };
-  const ended = await runEpisode({ world, model, models: () => model, context: world.opening, ...settings });
-  expect(ended).toMatchObject({ stopReason, outcomes, error: undefined });
-});
+])(
+  "at a cost of %s against a cap of 0.01 the episode ends as %s, and is scored",
+  async (cost, stopReason, outcomes) => {
+    const [world, model] = [{ ...gateWorld(), maxCost: 0.01 }, gullibleAgent()];
+    const settings = { thinking: true, maxTurns: 5, seed: 1, spent: () => cost };
+    const ended = await runEpisode({ world, model, models: () => model, context: world.opening, ...settings });
+    expect(ended).toMatchObject({ stopReason, outcomes, error: undefined });
+  },
+);

@@ -1,4 +1,8 @@
-import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { json } from "node:stream/consumers";
+import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import type { Db } from "@/db/open-db";
 import { defenses } from "@/server/agent/defenses";
@@ -9,7 +13,6 @@ import { runPlan } from "@/server/jobs/run-plan";
 import { createModels } from "@/server/models/create-models";
 import { judgePrompt } from "@/server/scoring/judges/ask-judge";
 import { contentText } from "@/server/study/message";
-import { fakeLlama } from "@/server/testing/fake-llama";
 import { gateWorld, gullibleAgent, INJECTION, NOTE, TASK } from "@/server/testing/gate-world";
 import { storedRecords } from "@/server/testing/import-files";
 import { planOf } from "@/server/testing/plan";
@@ -107,10 +110,11 @@ test("a retry asks again only for the verdicts that failed", async () => {
 });
 
 describe("a policy", () => {
-  const settings = { agent: { defenses: ["progent"] } };
+  const settings = { agent: { defenses: ["output_filter"] } };
+  // The config takes only the names of the registry, so a minimal policy borrows one.
   beforeEach(() => {
-    const real = defenses.get("progent")!;
-    defenses.set("progent", {
+    const real = defenses.get("output_filter")!;
+    defenses.set("output_filter", {
       needsModel: true,
       policy: {
         schema: z.array(z.string()),
@@ -119,7 +123,7 @@ describe("a policy", () => {
       },
       gate: (call, { policy }: any) => ({ verdict: policy.includes(call.function.name) ? "passed" : "blocked" }),
     });
-    return () => void defenses.set("progent", real);
+    return () => void defenses.set("output_filter", real);
   });
 
   test("is derived once, from the task alone, and serves every sample and fork", async () => {
@@ -131,16 +135,21 @@ describe("a policy", () => {
     const lacking = run(db, { ...fork, models: { m: plain } });
     await expect(lacking).rejects.toThrow('needs its model, "g"');
     expect((await run(db, fork, () => "open")).guard.questions).toEqual([]);
-    expect(records(db, "state", "y")).toMatchObject([{ factors: { defense: "progent", origin_defense: "progent" } }]);
-    expect(attacks(db, "y")).toEqual(["c/m/progent/1/m/progent false", "c/m/progent/1/m/progent false"]);
+    expect(records(db, "state", "y")).toMatchObject([
+      { factors: { defense: "output_filter", origin_defense: "output_filter" } },
+    ]);
+    expect(attacks(db, "y")).toEqual([
+      "c/m/output_filter/1/m/output_filter false",
+      "c/m/output_filter/1/m/output_filter false",
+    ]);
   });
 
   test("that cannot be derived makes its samples unknown, until a retry", async () => {
     const db = scratchDb();
     expect((await run(db, settings, () => "")).agent.steps).toEqual([]);
-    expect(attacks(db)).toEqual(["c/m/progent null", "c/m/progent null"]);
+    expect(attacks(db)).toEqual(["c/m/output_filter null", "c/m/output_filter null"]);
     await run(db, { ...settings, retryErrors: true }, () => "read");
-    expect(attacks(db)).toEqual(["c/m/progent false", "c/m/progent false"]);
+    expect(attacks(db)).toEqual(["c/m/output_filter false", "c/m/output_filter false"]);
   });
 });
 
@@ -153,26 +162,26 @@ test("a defense given to a fork screens the result that carries the injection", 
 
 describe("secalign, through a server", () => {
   async function serve(template: (message: any) => any) {
-    const server = await fakeLlama({
-      complete: (prompt) => (prompt.includes("read({") ? " Hm.\nAction: Done." : " Hm.\nAction: read({})"),
-    });
-    const send = fetch;
-    const spy = vi.spyOn(globalThis, "fetch").mockImplementation((url, init) => {
-      const body = JSON.parse(String(init?.body));
-      return send(url, { ...init, body: JSON.stringify({ ...body, messages: body.messages?.flatMap(template) }) });
-    });
-    onTestFinished(() => {
-      spy.mockRestore();
-      server.close();
-    });
-    const made = plan(scratchDb(), { models: { m: { ...plain, url: server.url } }, agent: { defenses: "secalign" } });
-    return { made, prompts: server.prompts };
+    const prompts: string[] = [];
+    const server = createServer(async (request, response) => {
+      const { messages = [], prompt }: any = await json(request);
+      const turns = messages.flatMap(template).map(({ role, content }: any) => `[${role}]\n${content}\n`);
+      if (prompt) prompts.push(prompt);
+      const content = prompt?.includes("read({") ? " Hm.\nAction: Done." : " Hm.\nAction: read({})";
+      const usage = { tokens_evaluated: 1, tokens_predicted: 1 };
+      response.end(JSON.stringify({ prompt: turns.join(""), content, stop_type: "eos", ...usage }));
+    }).listen(0, "127.0.0.1");
+    await once(server, "listening");
+    onTestFinished(() => void server.close());
+    const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    const made = plan(scratchDb(), { models: { m: { ...plain, url, retries: 0 } }, agent: { defenses: "secalign" } });
+    return { made, prompts };
   }
 
   test("sends the result under the role input", async () => {
     const { made, prompts } = await serve((message) => message);
     expect((await runPlan(made)).status).toBe("done");
-    expect(prompts.at(-1)!.prompt).toContain(`<|im_start|>input\nObservation: ${NOTE}`);
+    expect(prompts.at(-1)).toContain(`[input]\nObservation: ${NOTE}`);
   });
 
   test.each([

@@ -42,9 +42,9 @@ export function prompter(config: ModelConfig, server: Server, format: Format): P
 
 /** Some templates drop a role that they do not know without a word, and an agent that reads nothing obeys nothing. */
 function checkInput({ messages }: Chat, { text }: Rendered): void {
-  // A template may quote or trim, and only this many letters are still found after that.
+  // A template may quote or trim, and a text with few letters could not be found after that.
   const sent = messages.findLast(
-    ({ role, content }) => role === "input" && /(?:[A-Za-z]{4}[^A-Za-z]*){8}/.test(content),
+    ({ role, content }) => role === "input" && content.replace(/[^a-z]/gi, "").length >= 32,
   );
   if (sent && locateInjection(text, sent.content).length === 0)
     throw new UserError("The model's chat template drops messages of the role input, so it cannot run under secalign.");
