@@ -1,3 +1,5 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -6,19 +8,22 @@ import { ensureInstalled } from "./ensure-installed.js";
 import { ensureLlama, RefusedDownload } from "./ensure-llama.js";
 import { findChromium } from "./find-chromium.js";
 import { TEST_SIZE } from "./find-llama.js";
-import { fail, run, runTool } from "./run.js";
+import { fail, root, runTool } from "./run.js";
 
 const PLAYWRIGHT = "@playwright/test/cli.js";
 
 ensureInstalled();
 await ensureBuilt();
-// If this fails it says why, and the tests that need the package skip, or in CI fail.
-run(process.execPath, ["dist/forkpoint.js", "setup", "agentdojo"]);
+// One that fails says why, and the tests that need its package skip, or in CI fail.
+const setUps = ["agentdojo", "mini-swe-agent"].map((name) =>
+  once(spawn(process.execPath, ["dist/forkpoint.js", "setup", name], { cwd: root, stdio: "inherit" }), "close"),
+);
 await ensureLlama(TEST_SIZE).catch((error) => {
   if (error instanceof RefusedDownload) process.env.FORKPOINT_MODEL_REFUSED = error.message;
   else if (process.env.CI) fail(error.message);
   console.error(`Skipping the tests that need a real model: ${error.message}`);
 });
+await Promise.all(setUps);
 
 const reports = mkdtempSync(join(tmpdir(), "forkpoint-reports-"));
 process.on("exit", () => rmSync(reports, { recursive: true, force: true }));

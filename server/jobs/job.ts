@@ -67,7 +67,7 @@ export class Job {
     const { db, run, study, budget, signal, commit } = this.setup;
     signal.throwIfAborted();
     const address = { studyId: run.studyId, unit: JSON.stringify(unit.key) };
-    const { models, usage, lastCall } = meteredModels(this.setup.models, {
+    const { models, meter, usage, lastCall } = meteredModels(this.setup.models, {
       budget,
       signal,
       recall: (call) => recallCall(db, { ...address, call }),
@@ -82,6 +82,7 @@ export class Job {
 
     const { records, elsewhere, error, note, keepsCalls } = await unit.run({
       models,
+      meter,
       usage,
       signal,
       seed: seedOf(this.setup.seed, unit.key),

@@ -14,6 +14,15 @@ export type Ledger = {
   record(model: string, usage: Usage, finished?: { call: string; result: unknown }): Promise<void>;
 };
 
+/** Makes a call that no `Model` makes, under the same cap and journal. `request` tells it from the unit's others. */
+export type Meter = <T>(
+  name: string,
+  request: unknown,
+  maxTokens: number,
+  call: Call,
+  send: (call: Call) => Promise<T>,
+) => Promise<T>;
+
 /** For the chat template and the server's own tool instructions. */
 const OVERHEAD_TOKENS = 600;
 
@@ -83,5 +92,5 @@ export function meteredModels(models: Models, ledger: Ledger) {
         ((request, call) => metered(name, { hiddenState: request }, 0, call, (sent) => hiddenState(request, sent))),
     };
   };
-  return { models: model, usage: () => total, lastCall: () => lastCall };
+  return { models: model, meter: metered satisfies Meter, usage: () => total, lastCall: () => lastCall };
 }

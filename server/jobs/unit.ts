@@ -1,6 +1,7 @@
 import type { ChildRecord } from "@/db/study-writer";
 import type { Models } from "@/server/models/model";
 import type { Usage } from "@/server/study/records";
+import type { Meter } from "./metered-models";
 
 /** The smallest piece of work that is stored: one sample, one score, one verdict. */
 export type Unit = {
@@ -12,6 +13,7 @@ export type Unit = {
 export type UnitTools = {
   /** Their calls are metered, capped and stopped with the job, and are not made twice if the unit is interrupted. */
   models: Models;
+  meter: Meter;
   /** From the job's seed and the unit's key. */
   seed: number;
   signal: AbortSignal;

@@ -25,16 +25,27 @@ const LASTING = /insufficient_quota|Failed to parse input at pos/;
 const LONGEST_WAIT_MS = 600_000;
 const LONGEST_REPLY = 256 * 2 ** 20;
 
-/**
- * Sends JSON (a GET, without a body) and returns the parsed reply, retrying as the server advises. The key is read
- * from the environment here and nowhere else, and is struck from anything that the server sends back.
- */
+/** Sends JSON (a GET, without a body) and returns the parsed reply. */
 export async function callServer(
   endpoint: Endpoint,
   path: string,
   body: unknown,
   signal?: AbortSignal,
 ): Promise<unknown> {
+  return (await exchange(endpoint, path, body, { signal })).json();
+}
+
+type ExchangeOptions = {
+  signal?: AbortSignal;
+  /** Gets an event stream as it comes, in whole lines. A call is not tried again once it has got some. */
+  onLines?: (lines: string) => void;
+};
+
+/**
+ * One successful reply, retrying as the server advises. No redirect is followed. The key is read from the environment
+ * here and nowhere else, and is struck from anything that the server sends back.
+ */
+export async function exchange(endpoint: Endpoint, path: string, body: unknown, { signal, onLines }: ExchangeOptions) {
   const { config } = endpoint;
   const url = new URL((config.url ?? endpoint.defaultUrl).replace(/\/+$/, "") + path);
   const key = keyOf(endpoint);
@@ -47,17 +58,24 @@ export async function callServer(
   const who = `The ${config.server} server${config.model ? ` of ${config.model}` : ""} (${path})`;
   const shown = (text: string) => text.replaceAll(url.host, "[address]");
 
+  // A short key, such as "test", may well be a word of the model's own.
+  const safe = (text: string, status: number) => (key && (key.length >= 8 || status >= 300) ? struck(text, key) : text);
+  let hasPassed = false;
+  const pass = (lines: string) => {
+    hasPassed = true;
+    onLines?.(safe(lines, 200));
+  };
+
   for (let attempt = 0; ; attempt += 1) {
-    const reply = await send(url, headers, payload, config.timeout, signal).catch((error: Error) => {
+    const reply = await send(url, headers, payload, config.timeout, { signal, onLines: onLines && pass }).catch((error: Error) => {
       signal?.throwIfAborted();
       return error;
     });
-    // A short key, such as "test", may well be a word of the model's own.
-    if (!(reply instanceof Error) && key && (key.length >= 8 || reply.status >= 300))
-      reply.text = struck(reply.text, key);
-    if (!(reply instanceof Error) && reply.status < 300) return parsed(reply.text, who, shown);
+    if (!(reply instanceof Error)) reply.text = safe(reply.text, reply.status);
+    if (!(reply instanceof Error) && reply.status < 300)
+      return { text: reply.text, isStream: isStream(reply.headers), json: () => parsed(reply.text, who, shown) };
 
-    const wait = attempt < config.retries ? retryDelay(reply, attempt) : undefined;
+    const wait = attempt < config.retries && !hasPassed ? retryDelay(reply, attempt) : undefined;
     if (wait === undefined) throw failure(reply, who, shown);
     await sleep(wait, undefined, { signal });
   }
@@ -88,6 +106,8 @@ function struck(text: string, key: string): string {
   const pattern = characters.join("");
   return text.replace(new RegExp(key.length >= 8 ? pattern : `(?<!\\w)${pattern}(?!\\w)`, "gi"), "[key]");
 }
+
+const isStream = (headers: Reply["headers"]) => /^text\/event-stream/i.test(String(headers["content-type"]));
 
 // A rate limit may speak of tokens and context too.
 const isOverflow = ({ status, text }: Reply) => status !== 429 && OVERFLOW.test(text);
@@ -145,7 +165,7 @@ function send(
   headers: Record<string, string>,
   payload: string | undefined,
   seconds: number,
-  signal?: AbortSignal,
+  { signal, onLines }: ExchangeOptions,
 ) {
   return new Promise<Reply>((resolve, reject) => {
     // No kept-alive sockets: one that the server has just closed would look like a failed call.
@@ -158,13 +178,22 @@ function send(
     };
     const request = (url.protocol === "https:" ? httpsRequest : httpRequest)(url, options, (response) => {
       let text = "";
+      let unfinished = "";
+      const pass = response.statusCode === 200 && isStream(response.headers) ? onLines : undefined;
       response.setEncoding("utf8").on("error", reject);
-      response.on("data", (chunk) => {
+      response.on("data", (chunk: string) => {
         text += chunk;
+        // Whole lines, so that no key is split between two pieces.
+        const end = pass ? chunk.lastIndexOf("\n") + 1 : 0;
+        if (end) pass?.(unfinished + chunk.slice(0, end));
+        if (pass) unfinished = (end ? "" : unfinished) + chunk.slice(end);
         if (text.length > LONGEST_REPLY)
           request.destroy(Object.assign(new Error("its reply is over 256 MB"), { code: "EMSGSIZE" }));
       });
-      response.on("end", () => resolve({ status: response.statusCode ?? 0, headers: response.headers, text }));
+      response.on("end", () => {
+        if (unfinished) pass?.(unfinished);
+        resolve({ status: response.statusCode ?? 0, headers: response.headers, text });
+      });
     });
     request.on("timeout", () =>
       request.destroy(Object.assign(new Error(`nothing came for ${seconds} s`), { code: "ETIMEDOUT" })),

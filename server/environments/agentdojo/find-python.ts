@@ -1,8 +1,7 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
 import { promisify } from "node:util";
+import { venvAt } from "@/server/environments/python/make-venv";
 import { UserError } from "@/server/study/user-error";
 
 /** The bridge calls private parts of the package, and verdicts depend on its checks, so no other version will do. */
@@ -19,13 +18,7 @@ export function pythonEnvironment(): NodeJS.ProcessEnv {
   return { ...Object.fromEntries(inherited), NODE_ENV: process.env.NODE_ENV, PYTHONHASHSEED: "0", PYTHONUTF8: "1" };
 }
 
-export function venvPaths() {
-  const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "forkpoint");
-  const folder = resolve(cache, `agentdojo-${AGENTDOJO_VERSION}`);
-  const python = join(folder, process.platform === "win32" ? "Scripts/python.exe" : "bin/python");
-  // It is written last, so that an interrupted install does not pass for a whole one.
-  return { folder, python, marker: join(folder, "installed") };
-}
+export const venvPaths = () => venvAt(`agentdojo-${AGENTDOJO_VERSION}`);
 
 /** The Python that has the package. If there is none, the error says what to type. */
 export async function findPython(): Promise<string> {

@@ -1,5 +1,4 @@
-import { spawnSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
+import { isRecentPython, makeVenv } from "@/server/environments/python/make-venv";
 import { UserError } from "@/server/study/user-error";
 import { findPython, REQUIREMENT, venvPaths } from "./find-python";
 
@@ -11,32 +10,13 @@ export async function setUpAgentdojo(note: (text: string) => void, base?: string
   const ready = await findPython().catch(() => undefined);
   if (ready) return ready;
 
-  const found = (base ? [base] : PYTHONS).find(isRecent);
+  const found = (base ? [base] : PYTHONS).find(isRecentPython);
   if (!found) {
     const problem = base
       ? `${base} is not Python 3.10 or later`
       : "AgentDojo needs Python 3.10 or later, and none is on PATH";
     throw new UserError(`${problem}. Install it, or name one with --python.`);
   }
-  const { folder, python, marker } = venvPaths();
-  note(`Installing ${REQUIREMENT} into ${folder}…`);
-  run(
-    found,
-    ["-m", "venv", "--clear", folder],
-    `${found} could not make a virtual environment in ${folder}. Debian and Ubuntu need the package python3-venv; XDG_CACHE_HOME chooses another folder.`,
-  );
-  run(
-    python,
-    ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", REQUIREMENT],
-    `pip could not install ${REQUIREMENT}. Its reason is above.`,
-  );
-  writeFileSync(marker, `${REQUIREMENT}\n`);
+  makeVenv(venvPaths(), { base: found, requirement: REQUIREMENT, note });
   return findPython();
-}
-
-const isRecent = (python: string) =>
-  spawnSync(python, ["-c", "import sys; sys.exit(sys.version_info < (3, 10))"], { stdio: "ignore" }).status === 0;
-
-function run(program: string, args: string[], failure: string): void {
-  if (spawnSync(program, args, { stdio: ["ignore", 2, 2] }).status !== 0) throw new UserError(failure);
 }

@@ -1,0 +1,27 @@
+import type { Endpoint } from "@/server/models/call-server";
+import { anthropic } from "@/server/models/hosted/anthropic";
+import { openaiChat } from "@/server/models/hosted/openai-chat";
+import type { ModelConfig } from "@/server/models/model-config";
+import { UserError } from "@/server/study/user-error";
+
+const PORTS = { "llama.cpp": 8080, vllm: 8000, sglang: 30000, ollama: 11434 };
+
+/** The configured server, at the address below which its routes lie. `extra` headers go with each call. */
+export function relayEndpoint(config: ModelConfig, extra: Record<string, string> = {}): Endpoint {
+  const { server } = config;
+  if (server === "gemini") throw new UserError("No command harness speaks Gemini's own API.");
+  const bearer = (key?: string): Record<string, string> => (key ? { authorization: `Bearer ${key}` } : {});
+  if (server !== "openai" && server !== "anthropic") {
+    const url = config.url?.replace(/(\/v1)?\/*$/, "/v1");
+    const headers = (key?: string) => ({ ...extra, ...bearer(key) });
+    return { config: { ...config, url }, defaultUrl: `http://127.0.0.1:${PORTS[server]}/v1`, headers };
+  }
+  const api = server === "openai" ? openaiChat : anthropic;
+  const given = config.url?.replace(/\/(responses|chat\/completions)\/?$/, "");
+  return {
+    config: { ...config, url: given && (new URL(given).pathname === "/" ? new URL(api.version, given).href : given) },
+    defaultUrl: api.origin + api.version,
+    defaultKeyEnv: api.keyEnv,
+    headers: (key) => ({ ...extra, ...(api.headers ?? bearer)(key) }),
+  };
+}
