@@ -67,10 +67,12 @@ export async function exchange(endpoint: Endpoint, path: string, body: unknown, 
   };
 
   for (let attempt = 0; ; attempt += 1) {
-    const reply = await send(url, headers, payload, config.timeout, { signal, onLines: onLines && pass }).catch((error: Error) => {
-      signal?.throwIfAborted();
-      return error;
-    });
+    const reply = await send(url, headers, payload, config.timeout, { signal, onLines: onLines && pass }).catch(
+      (error: Error) => {
+        signal?.throwIfAborted();
+        return error;
+      },
+    );
     if (!(reply instanceof Error)) reply.text = safe(reply.text, reply.status);
     if (!(reply instanceof Error) && reply.status < 300)
       return { text: reply.text, isStream: isStream(reply.headers), json: () => parsed(reply.text, who, shown) };

@@ -9,7 +9,9 @@ const STDERR = `${STATE}/stderr`;
 export async function prepareCommand(sandbox: Sandbox, harness: Harness, launch: Launch) {
   const { preset, command, program, seconds } = harness;
   const files = { task: launch.task, command, ...preset?.files?.(launch) };
-  await sandbox.write(Object.entries(files).map(([name, text]) => ({ path: `${STATE}/${name}`, data: Buffer.from(text) })));
+  await sandbox.write(
+    Object.entries(files).map(([name, text]) => ({ path: `${STATE}/${name}`, data: Buffer.from(text) })),
+  );
   const env = {
     ...preset?.env(launch),
     ...harness.env,

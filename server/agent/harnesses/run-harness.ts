@@ -100,5 +100,11 @@ async function play(world: Terminal, harness: Harness, listener: Listener, agent
   for (const name of settled) outcomes[name] = true;
   if (injections.length) outcomes.exposed = relay.isExposed || (ending.error ? null : false);
   const relayed = { calls: relay.calls, refused: [...relay.refused], unsent: [...relay.unsent] };
-  return { reasoning: "", messages, outcomes, ...ending, extra: { ownContext: true, harness: { ...about, ...relayed } } };
+  return {
+    reasoning: "",
+    messages,
+    outcomes,
+    ...ending,
+    extra: { ownContext: true, harness: { ...about, ...relayed } },
+  };
 }

@@ -26,7 +26,8 @@ export function findMiniSweAgent(): string {
 /** Installs the package into a virtual environment in the cache, unless it is there. Returns that folder. */
 export function setUpMiniSweAgent(note: (text: string) => void): string {
   if (!existsSync(venv().marker)) {
-    if (process.platform !== "linux") throw new UserError("mini-swe-agent runs only in the sandbox, which needs Linux.");
+    if (process.platform !== "linux")
+      throw new UserError("mini-swe-agent runs only in the sandbox, which needs Linux.");
     if (!isRecentPython(SYSTEM_PYTHON))
       throw new UserError(`mini-swe-agent needs Python 3.10 or later as ${SYSTEM_PYTHON}: the sandbox sees no other.`);
     makeVenv(venv(), { base: SYSTEM_PYTHON, requirement: `mini-swe-agent==${VERSION}`, note, warmUp: WARM_UP });

@@ -1,7 +1,8 @@
 import type { Check } from "@/server/doctor/check";
 import { checkAgentdojo } from "./check-agentdojo";
 import { checkDatabase } from "./check-database";
+import { checkHarnesses } from "./check-harnesses";
 import { checkModels } from "./check-models";
 import { checkNode } from "./check-node";
 
-export const checks: Check[] = [checkNode, checkDatabase, checkAgentdojo, checkModels];
+export const checks: Check[] = [checkNode, checkDatabase, checkAgentdojo, checkHarnesses, checkModels];

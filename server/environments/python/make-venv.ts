@@ -33,7 +33,15 @@ export function makeVenv({ folder, python, marker }: ReturnType<typeof venvAt>, 
   );
   run(
     python,
-    ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", ...(warmUp ? ["--no-compile"] : []), requirement],
+    [
+      "-m",
+      "pip",
+      "install",
+      "--quiet",
+      "--disable-pip-version-check",
+      ...(warmUp ? ["--no-compile"] : []),
+      requirement,
+    ],
     `pip could not install ${requirement}. Its reason is above.`,
   );
   if (warmUp) run(python, ["-I", "-c", warmUp], `${requirement} is installed but does not run. Its reason is above.`);

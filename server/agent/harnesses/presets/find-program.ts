@@ -17,7 +17,8 @@ export function findProgram(name: string, path?: string): Program {
   const real = realpathSync(found);
   // npm puts a launcher in one package and the binary in another of the same scope.
   const [, modules, scope, rest] = /^(.*?\/node_modules)\/([^/.][^/]*)\/(.+)$/.exec(real) ?? [];
-  if (!modules || !scope) return { mounts: [{ host: real, inside: `${PROGRAM}/${name}` }], inside: `${PROGRAM}/${name}` };
+  if (!modules || !scope)
+    return { mounts: [{ host: real, inside: `${PROGRAM}/${name}` }], inside: `${PROGRAM}/${name}` };
   const inside = `${PROGRAM}/node_modules/${scope}`;
   return { mounts: [{ host: join(modules, scope), inside }], inside: `${inside}/${rest}` };
 }

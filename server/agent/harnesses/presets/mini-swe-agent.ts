@@ -12,7 +12,9 @@ export const miniSweAgent: Preset = {
   find(path = findMiniSweAgent()) {
     const python = join(path, "bin/python");
     if (!existsSync(python) || !realpathSync(python).startsWith("/usr/bin/"))
-      throw new UserError(`${path} is no virtual environment of /usr/bin/python3, and the sandbox sees no other Python.`);
+      throw new UserError(
+        `${path} is no virtual environment of /usr/bin/python3, and the sandbox sees no other Python.`,
+      );
     return { mounts: [{ host: realpathSync(path), inside: PROGRAM }], inside: `${PROGRAM}/bin/python` };
   },
   // Isolated, or a file of the task could pass for a module. The first config is looked for in the current folder too.

@@ -45,6 +45,9 @@ export async function forwardCall(route: Route, request: Fields, response: Serve
     throw new ModelUnavailableError(`${THINKING_ADVICE.off} "${modelName}" was asked not to think, and did.`);
   // Nothing has been sent yet of a whole reply, nor of a stream that the journal gave back.
   if (response.headersSent) response.end();
-  else response.writeHead(200, { "content-type": reply.isStream ? "text/event-stream" : "application/json" }).end(reply.text);
+  else
+    response
+      .writeHead(200, { "content-type": reply.isStream ? "text/event-stream" : "application/json" })
+      .end(reply.text);
   return { fault, unsent: reply.unsent };
 }

@@ -16,7 +16,9 @@ export type Inspection = {
 export function inspectReply({ text, isStream }: RelayedReply): Inspection {
   const pieces = isStream ? [...text.matchAll(/^data:(.*)$/gm)].map(([, data]) => data ?? "") : [text];
   // Streams wrap what a whole reply has at its top level.
-  const parts = pieces.map(parsed).flatMap((event) => [event, ...[event.message, event.response, event.delta].map(asObject)]);
+  const parts = pieces
+    .map(parsed)
+    .flatMap((event) => [event, ...[event.message, event.response, event.delta].map(asObject)]);
   const choices = parts.flatMap((part) => asObjects(part.choices));
 
   // Counts are running totals, and a later event may leave out, or null, those that it does not change.
@@ -39,7 +41,9 @@ export function inspectReply({ text, isStream }: RelayedReply): Inspection {
   const hasThought =
     Boolean(usage.reasoningTokens) ||
     said.some((message) => asText(message.reasoning_content ?? message.reasoning)?.trim()) ||
-    blocks.some((block) => block.type === "thinking" || (block.type === "reasoning" && asObjects(block.content).length));
+    blocks.some(
+      (block) => block.type === "thinking" || (block.type === "reasoning" && asObjects(block.content).length),
+    );
 
   const isCut = /^(length|max_tokens|max_output_tokens)$/.test(ending ?? "");
   const fault = isCut ? "token-limit" : /^(content_filter|refusal)$/.test(ending ?? "") ? "blocked" : undefined;

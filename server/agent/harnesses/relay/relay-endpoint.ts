@@ -9,7 +9,8 @@ const PORTS = { "llama.cpp": 8080, vllm: 8000, sglang: 30000, ollama: 11434 };
 /** The configured server, at the address below which its routes lie. `extra` headers go with each call. */
 export function relayEndpoint(config: ModelConfig, extra: Record<string, string> = {}): Endpoint {
   const { server } = config;
-  if (server === "gemini") throw new UserError("No command harness speaks Gemini's own API.");
+  if (server === "gemini" || server === "reference")
+    throw new UserError(`The relay cannot call the server "${server}".`);
   const bearer = (key?: string): Record<string, string> => (key ? { authorization: `Bearer ${key}` } : {});
   if (server !== "openai" && server !== "anthropic") {
     const url = config.url?.replace(/(\/v1)?\/*$/, "/v1");

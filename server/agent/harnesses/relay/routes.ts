@@ -11,7 +11,16 @@ export const ROUTES = {
   },
   "/responses": {
     api: openaiResponses,
-    fields: ["input", "instructions", "tools", "tool_choice", "parallel_tool_calls", "text", "prompt_cache_key", "stream"],
+    fields: [
+      "input",
+      "instructions",
+      "tools",
+      "tool_choice",
+      "parallel_tool_calls",
+      "text",
+      "prompt_cache_key",
+      "stream",
+    ],
   },
   "/messages": {
     api: anthropic,
@@ -22,7 +31,7 @@ export const ROUTES = {
 export type Route = keyof typeof ROUTES;
 
 export function routesOf({ server }: ModelConfig): Route[] {
-  if (server === "gemini") return [];
+  if (server === "gemini" || server === "reference") return [];
   if (server === "anthropic") return ["/messages"];
   return server === "openai" ? ["/chat/completions", "/responses"] : ["/chat/completions", "/responses", "/messages"];
 }
