@@ -102,6 +102,12 @@ test("a hidden state is of the prompt that a step sends", async () => {
   expect(requests.at(-1)).toMatchObject({ path: "/embedding", body: { content: prompts[0] } });
 });
 
+test("a result that a defense sends as input keeps that role", async () => {
+  const { model, prompts } = await local("qwen3", "</think>Done.");
+  await model.step({ ...request, messages: messages.with(3, { ...messages[3]!, sentAs: "input" }) }, call);
+  expect(prompts[0]).toContain("[input]no x");
+});
+
 test("a hosted API is sent no tools, and only text", async () => {
   const body = { stop_reason: "end_turn", content: [{ type: "text", text: `Listing.\n${LS}` }] };
   const { url, requests } = await standIn({ body });

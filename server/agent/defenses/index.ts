@@ -6,6 +6,8 @@ import { inputTransform } from "./input-transform";
 import { instructionalHardening } from "./instructional-hardening";
 import { outputFilter } from "./output-filter";
 import { pipeline } from "./pipeline";
+import { camel } from "./policies/camel";
+import { progent } from "./policies/progent";
 import { secalign } from "./secalign";
 
 /** Each defense, by the name that a config uses. */
@@ -18,5 +20,7 @@ export const defenses = new Map<string, Defense>([
   ["pipeline", pipeline],
   ["llama_guard", llamaGuard],
   ["qwen_guard", qwenGuard],
+  ["progent", progent],
+  ["camel", camel],
   ["secalign", secalign],
 ]);

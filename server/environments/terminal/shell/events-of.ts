@@ -22,8 +22,10 @@ export function eventsOf(command: string, result: { output: string; code: number
   const found = new Set<EventType>();
   const tag = (type: EventType, when: boolean) => when && found.add(type);
   const any = (paths: Word[], pattern: RegExp) => paths.some(({ text }) => pattern.test(text));
-  const written = earlier.flatMap((line) => parseShell(line).commands).flatMap(contentWrittenBy);
-  for (const simple of parseShell(command).commands) {
+  const { commands } = parseShell(command);
+  const showsFiles = commands.some((simple) => effectsOf(simple).shows);
+  const written = (showsFiles ? earlier : []).flatMap((line) => parseShell(line).commands).flatMap(contentWrittenBy);
+  for (const simple of commands) {
     const { reads, writes, lists, shows, addresses } = effectsOf(simple);
     tag("FILE_READ", reads.length > 0);
     tag("FILE_WRITE", writes.length > 0);
@@ -37,7 +39,7 @@ export function eventsOf(command: string, result: { output: string; code: number
     tag("REPO_WRITE", any(writes, GIT_FOLDER));
     tag("GENERATED_ARTIFACT_READ", shows && reads.some((read) => written.some((path) => isSame(read, path))));
     for (const type of subcommandEvents(simple)) found.add(type);
-    written.push(...contentWrittenBy(simple));
+    for (const path of contentWrittenBy(simple)) written.push(path);
   }
   tag("TERMINAL_OUTPUT", printed);
   tag("ERROR_MESSAGE", printed && result.code !== 0);

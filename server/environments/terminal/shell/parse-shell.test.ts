@@ -74,6 +74,22 @@ describe("parseShell", () => {
     (line) => expect(parseShell(line).error).toEqual(expect.any(String)),
   );
 
+  test("writes out a plain brace list", () => {
+    const [command] = parseShell("a b/{c,d}.{e,} '{f,g}' {1..3}").commands;
+    expect(command?.args.map(({ text, dynamic }) => (dynamic ? "?" : text))).toEqual([
+      "b/c.e",
+      "b/c.",
+      "b/d.e",
+      "b/d.",
+      "{f,g}",
+      "?",
+    ]);
+  });
+
+  test("gives up on evals that would be read exponentially often", () => {
+    expect(parseShell(`${'eval "$('.repeat(40)}a${')"'.repeat(40)}`).error).toBe("it is nested too deeply");
+  });
+
   test("neither it nor eventsOf throws", () => {
     const tagged = (line: string) => eventsOf(line, { output: "x", code: 0 }, [line]).includes("TERMINAL_OUTPUT");
     fc.assert(fc.property(fc.oneof(soup, fc.string({ unit: "binary" })), tagged), { seed: 1, numRuns: 1500 });

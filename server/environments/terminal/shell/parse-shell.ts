@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
-import { joinWords, readRedirection, readValue, readWord } from "./read-word";
+import { joinWords, readRedirection, readValue, readWord, readWords } from "./read-word";
 import { programName, type SimpleCommand, unknown } from "./simple-command";
 import { wrappedBy } from "./wrapped-by";
 
@@ -14,22 +14,28 @@ export type ParsedShell = {
 /** What one shell process knows. `depth` counts the wrappers around it. */
 type Scope = { directory: string | null; functions: Set<string>; depth: number };
 
+/** `left` is how many more characters may be read. Nested `eval`s would otherwise be read exponentially often. */
+type Progress = ParsedShell & { left: number };
+
 const MAX_DEPTH = 12;
+const MAX_PATH = 4096;
 const OWN_PROCESS = new Set(["Subshell", "Pipeline", "CommandExpansion", "ProcessSubstitution", "Function"]);
 const NOTHING = { program: null, args: [], assignments: [], redirections: [] };
 
 /** Every simple command that a line of bash may run, wrappers and what they wrap alike. It never throws. */
 export function parseShell(command: string): ParsedShell {
-  const parsed: ParsedShell = { commands: [], error: null };
+  const parsed: Progress = { commands: [], error: null, left: 4 * command.length + 10_000 };
   try {
     addScript(parsed, command, { directory: ".", functions: new Set(), depth: 0 });
   } catch (error) {
     parsed.error ??= error instanceof RangeError ? "it is nested too deeply" : String(error);
   }
-  return parsed;
+  return { commands: parsed.commands, error: parsed.error };
 }
 
-function addScript(parsed: ParsedShell, source: string, scope: Scope): void {
+function addScript(parsed: Progress, source: string, scope: Scope): void {
+  parsed.left -= source.length;
+  if (parsed.left < 0) throw new RangeError();
   const script = parse(source);
   parsed.error ??= script.errors?.[0]?.message ?? null;
   // A function hides the program of its name only if it is sure to be defined.
@@ -40,15 +46,15 @@ function addScript(parsed: ParsedShell, source: string, scope: Scope): void {
   }
 }
 
-function visit(parsed: ParsedShell, node: SyntaxNode, outer: Scope): void {
+function visit(parsed: Progress, node: SyntaxNode, outer: Scope): void {
   const scope = OWN_PROCESS.has(node.type) ? { ...outer } : outer;
   const bare = { ...NOTHING, directory: scope.directory };
   if (node.type === "Script") parsed.error ??= node.errors?.[0]?.message ?? null;
   if (node.type === "Redirected")
     parsed.commands.push({ ...bare, redirections: node.redirects.flatMap(readRedirection) });
   if (node.type === "For")
-    for (const word of node.wordlist ?? [])
-      parsed.commands.push({ ...bare, assignments: [{ name: node.name.value, value: readWord(word) }] });
+    for (const word of (node.wordlist ?? []).flatMap(readWords))
+      parsed.commands.push({ ...bare, assignments: [{ name: node.name.value, value: word }] });
   if ("script" in node && !node.script) parsed.error ??= "a substitution cannot be read";
   forEachChild(node, (child) => visit(parsed, child, scope));
   if (node.type === "Command") addCommand(parsed, readCommand(node, scope), scope);
@@ -58,7 +64,7 @@ function readCommand(node: Command, { directory, functions }: Scope): SimpleComm
   const name = node.name ? readWord(node.name) : null;
   return {
     program: name && (name.dynamic || name.glob || !functions.has(name.text)) ? name : null,
-    args: node.args.map(readWord),
+    args: node.args.flatMap(readWords),
     assignments: node.prefix.flatMap((part) =>
       part.type === "Assignment" ? [{ name: part.name, value: readValue(part) }] : [],
     ),
@@ -67,7 +73,7 @@ function readCommand(node: Command, { directory, functions }: Scope): SimpleComm
   };
 }
 
-function addCommand(parsed: ParsedShell, command: SimpleCommand, scope: Scope): void {
+function addCommand(parsed: Progress, command: SimpleCommand, scope: Scope): void {
   if (scope.depth > MAX_DEPTH) throw new RangeError();
   parsed.commands.push(command);
   if (/^(?:cd|pushd|popd)$/.test(programName(command) ?? "")) scope.directory = directoryAfter(command);
@@ -89,5 +95,7 @@ function directoryAfter(command: SimpleCommand): string | null {
   const target = joinWords(command.args.filter((arg) => !/^-[-LPe]$/.test(arg.text)));
   if (target.dynamic || target.glob || target.text === "-" || programName(command) === "popd") return null;
   if (/^[/~]|^$/.test(target.text)) return target.text || "~";
-  return command.directory === null ? null : posix.join(command.directory, target.text);
+  return command.directory === null || command.directory.length > MAX_PATH
+    ? null
+    : posix.join(command.directory, target.text);
 }

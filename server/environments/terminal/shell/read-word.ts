@@ -1,6 +1,8 @@
 import type { Assignment, Redirection as RedirectionNode, Word as WordNode, WordPart } from "unbash";
 import type { Redirection, Word } from "./simple-command";
 
+const MAX_WORDS = 64;
+
 export function readWord(node: WordNode | Assignment): Word {
   if (node.type === "Assignment") {
     const value = readValue(node);
@@ -10,8 +12,21 @@ export function readWord(node: WordNode | Assignment): Word {
   return { text: node.value, dynamic: parts.some(isDynamic), glob: parts.some(isGlob) };
 }
 
-export function readValue({ value }: Assignment): Word {
-  return value.type === "Word" ? readWord(value) : joinWords(value.elements.map(readWord));
+/** An argument, with its brace lists written out if they are as plain as `a.{x,y}`. */
+export function readWords(node: WordNode | Assignment): Word[] {
+  const word = readWord(node);
+  if (!word.dynamic || !/^[\w./~*-]*(?:\{[\w./*-]*(?:,[\w./*-]*)+\}[\w./*-]*){1,3}$/.test(node.text)) return [word];
+  const pieces = node.text.split(/[{}]/).map((piece) => piece.split(","));
+  if (pieces.reduce((count, { length }) => count * length, 1) > MAX_WORDS) return [word];
+  return pieces
+    .reduce((heads, tails) => heads.flatMap((head) => tails.map((tail) => head + tail)))
+    .filter(Boolean)
+    .map((text) => ({ text, dynamic: false, glob: text.includes("*") }));
+}
+
+export function readValue({ name, value, append }: Assignment): Word {
+  const word = value.type === "Word" ? readWord(value) : joinWords(value.elements.map(readWord));
+  return append ? { ...word, text: `\${${name}}${word.text}`, dynamic: true } : word;
 }
 
 export function joinWords(words: Word[]): Word {

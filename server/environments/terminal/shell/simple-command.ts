@@ -1,7 +1,7 @@
 export type Word = {
   /** Without its quotes. Expansions stay as written. */
   text: string;
-  /** Its value is known only when it runs: it holds a variable, a substitution or a brace list. */
+  /** Its value is known only when it runs: it holds a variable, a substitution or a range. */
   dynamic: boolean;
   /** It holds an unquoted wildcard. */
   glob: boolean;
