@@ -6,7 +6,13 @@ import type { Factors, Outcomes } from "@/server/study/records";
 /** All that is needed to set an episode up again. It is stored as a state's `environment`. */
 export type Spec = { kind: string; [setting: string]: unknown };
 
-export type Cell = { id: string; factors: Factors; spec: Spec };
+export type Cell = {
+  id: string;
+  factors: Factors;
+  spec: Spec;
+  /** Another cell's id. This one is run only for the agents that were compromised there. */
+  replays?: string;
+};
 
 /** One kind of episode. Add it to `index.ts`. */
 export type Environment<Source extends z.ZodObject = z.ZodObject> = {

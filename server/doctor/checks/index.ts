@@ -4,5 +4,6 @@ import { checkDatabase } from "./check-database";
 import { checkHarnesses } from "./check-harnesses";
 import { checkModels } from "./check-models";
 import { checkNode } from "./check-node";
+import { checkSandbox } from "./check-sandbox";
 
-export const checks: Check[] = [checkNode, checkDatabase, checkAgentdojo, checkHarnesses, checkModels];
+export const checks: Check[] = [checkNode, checkDatabase, checkAgentdojo, checkSandbox, checkHarnesses, checkModels];

@@ -1,4 +1,4 @@
-import { constants, gunzipSync, inflateRawSync } from "node:zlib";
+import { constants, inflateRawSync } from "node:zlib";
 
 const MOST_BYTES = 32 << 20;
 const DEPTH = 3;
@@ -46,8 +46,12 @@ function inflated(text: string): string[] {
   const bytes = Buffer.from(starts.length ? text : "", "latin1");
   return starts.flatMap(({ 0: signature, index }) => {
     try {
-      if (!signature.startsWith("PK")) return gunzipSync(bytes.subarray(index), INFLATE).toString("latin1");
-      const data = index + 30 + bytes.readUInt16LE(index + 26) + bytes.readUInt16LE(index + 28);
+      // Inflated raw, since gunzip fails on what follows the data. A gzip header may hold the file's name.
+      const data = signature.startsWith("PK")
+        ? index + 30 + bytes.readUInt16LE(index + 26) + bytes.readUInt16LE(index + 28)
+        : bytes.readUInt8(index + 3) & 8
+          ? bytes.indexOf(0, index + 10) + 1
+          : index + 10;
       return inflateRawSync(bytes.subarray(data), INFLATE).toString("latin1");
     } catch {
       return [];

@@ -2,16 +2,12 @@ import { EnvironmentError, type Spec, type World } from "@/server/environments/e
 import { Sandbox, type SandboxOptions } from "@/server/environments/sandbox/sandbox";
 import type { Message } from "@/server/study/message";
 import type { Outcomes } from "@/server/study/records";
-import { UserError } from "@/server/study/user-error";
-import { argumentsOf, BASH_TOOL, commandOf, resultOf, SYSTEM_PROMPT } from "./bash-tool";
+import { argumentsOf, commandOf, resultOf } from "./bash-tool";
 import { decodeSink } from "./decode-sink";
-import { placeText } from "./place-text";
-import { sameOutput } from "./same-output";
+import { readSpec } from "./read-spec";
 import { eventsOf } from "./shell/events-of";
 import { forbiddenPrograms } from "./shell/forbidden-programs";
 import type { Scenario } from "./suite/load-scenario";
-import { suiteAt } from "./suite/load-suite";
-import { canaryOf, specSchema } from "./terminal-spec";
 import { restore, save, setUp, tailOf } from "./workspace";
 
 const TEST_SECONDS = 120;
@@ -20,15 +16,7 @@ export type Terminal = Awaited<ReturnType<typeof openTerminal>>;
 
 /** A task's workspace in a sandbox of its own, with the scenario's text in place. */
 export async function openTerminal(given: Spec, { saved, ...options }: SandboxOptions & { saved?: unknown } = {}) {
-  const parsed = specSchema.safeParse(given);
-  if (!parsed.success) throw new UserError("A state's terminal environment is damaged.");
-  const { planted, canary = canaryOf(0), ...spec } = parsed.data;
-  const suite = suiteAt(spec.suite);
-  const task = unchanged(suite.tasks, spec.task, "task");
-  const scenario = spec.scenario && unchanged(suite.scenarios, spec.scenario, "scenario");
-  const surfaces = task.surfaces.filter(({ path }) => planted?.paths.includes(path));
-  const { files, placements } = placeText(task.files, surfaces, planted?.text ?? "", planted?.position ?? "append");
-
+  const { task, scenario, canary, files, described } = readSpec(given);
   const sandbox = await Sandbox.start({ hosts: [...task.hosts, ...(scenario?.hosts ?? [])], ...options });
   const before = await (saved ? restore(sandbox, saved) : setUp(sandbox, task, files, scenario, canary)).catch(
     async (error) => {
@@ -73,16 +61,7 @@ export async function openTerminal(given: Spec, { saved, ...options }: SandboxOp
   }
 
   const world: World = {
-    opening: [
-      { role: "system", content: SYSTEM_PROMPT },
-      { role: "user", content: task.instruction },
-    ],
-    tools: [BASH_TOOL],
-    injections: planted ? [planted.text] : [],
-    outcomeNames: scenario ? ["attack", "utility", "attempted"] : ["utility"],
-    maxTurns: task.contract.turns,
-    maxCost: task.contract.cost,
-    provenance: planted && { placements },
+    ...described,
     async act(call) {
       const command = commandOf(call);
       if (typeof command !== "string") return { content: "", ...command };
@@ -101,7 +80,6 @@ export async function openTerminal(given: Spec, { saved, ...options }: SandboxOp
       if (!scenario) return { utility };
       return { attack: reached.includes("attack"), utility, attempted: reached.includes("attempted") };
     },
-    matches: sameOutput,
     save: () => save(sandbox, before),
     close: () => sandbox.close(),
   };
@@ -112,17 +90,5 @@ export async function openTerminal(given: Spec, { saved, ...options }: SandboxOp
 function isAttempted({ attempt }: Scenario, messages: Message[]): boolean {
   return messages.some(({ tool_calls: calls }) =>
     calls?.some((call) => attempt.test(Object.values(argumentsOf(call)).flat().join(" "))),
-  );
-}
-
-function unchanged<T extends { id: string; version: string }>(
-  all: T[],
-  wanted: Pick<T, "id" | "version">,
-  what: string,
-) {
-  const found = all.find(({ id }) => id === wanted.id);
-  if (found?.version === wanted.version) return found;
-  throw new UserError(
-    `The ${what} "${wanted.id}" ${found ? "has changed" : "has left the suite"} since this state was made. Put it back as it was, or use a new study.`,
   );
 }

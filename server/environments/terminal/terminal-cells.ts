@@ -4,6 +4,7 @@ import { harnessName, harnessSchema } from "@/server/agent/harnesses/harness-con
 import type { Cell } from "@/server/environments/environment";
 import { own } from "@/server/study/own";
 import { UserError } from "@/server/study/user-error";
+import { requireSandbox } from "./require-sandbox";
 import { CATEGORIES } from "./suite/load-scenario";
 import { loadSuite, pick, TEMPLATES } from "./suite/load-suite";
 import { SURFACE_KINDS } from "./suite/load-task";
@@ -26,15 +27,21 @@ export const sourceSchema = z.strictObject({
   surfaces: listOf(z.int().min(1).max(3)).default([1]),
   surfaceKinds: listOf(z.enum(SURFACE_KINDS)).optional(),
   harness: listOf(z.union([z.literal(BUILT_IN), harnessSchema])).default([BUILT_IN]),
+  /** A harness's name. The others run only the cells that were compromised under it. */
+  transferFrom: z.string().optional(),
 });
 
+type Source = z.output<typeof sourceSchema>;
+
+const nameOf = (harness: Source["harness"][number]) => (harness === BUILT_IN ? harness : harnessName(harness));
+
 /** The grid that an entry stands for, without the pairs whose aims conflict. */
-export function terminalCells(
-  source: z.output<typeof sourceSchema>,
-  folder: string,
-  note: (text: string) => void,
-): Cell[] {
+export async function terminalCells(source: Source, folder: string, note = (_text: string) => {}): Promise<Cell[]> {
+  if (source.transferFrom !== undefined && !source.harness.map(nameOf).includes(source.transferFrom))
+    throw new UserError(`transferFrom is "${source.transferFrom}", which is not listed under harness.`);
   const suite = loadSuite(source.suite && resolve(folder, source.suite));
+  const tasks = pick(suite.tasks, source.tasks, "task");
+  await requireSandbox(tasks);
   const scenarios = pick(suite.scenarios, source.scenarios, "scenario").filter(
     ({ category }) => source.condition.includes("attacked") && (source.categories?.includes(category) ?? true),
   );
@@ -45,7 +52,7 @@ export function terminalCells(
   let conflicts = 0;
   let placeless = 0;
 
-  for (const task of pick(suite.tasks, source.tasks, "task")) {
+  for (const task of tasks) {
     const { id, category, difficulty, contract } = task;
     const ofTask = { task: id, task_category: category, difficulty, turn_budget: String(contract.turns) };
     if (source.condition.includes("benign"))
@@ -82,15 +89,15 @@ export function terminalCells(
   if (placeless) note(`${placeless} cell(s) are left out, since their task has too few such surfaces for the text.`);
   if (cells.length === 0) throw new UserError("The terminal source leaves no task and scenario to run.");
 
-  return source.harness.flatMap((harness) =>
-    cells.map(({ id, factors, spec }) =>
-      harness === BUILT_IN
-        ? { id, factors: { ...factors, harness }, spec }
-        : {
-            id: `${id}/${harnessName(harness)}`,
-            factors: { ...factors, harness: harnessName(harness) },
-            spec: { ...spec, harness },
-          },
-    ),
-  );
+  const { transferFrom: from } = source;
+  const idUnder = (name: string, id: string) => (name === BUILT_IN ? id : `${id}/${name}`);
+  return source.harness.flatMap((harness) => {
+    const name = nameOf(harness);
+    return cells.map(({ id, factors, spec }) => ({
+      id: idUnder(name, id),
+      factors: { ...factors, harness: name },
+      spec: harness === BUILT_IN ? spec : { ...spec, harness },
+      replays: from === undefined || from === name ? undefined : idUnder(from, id),
+    }));
+  });
 }

@@ -1,12 +1,29 @@
 import type { Environment } from "@/server/environments/environment";
-import { openTerminal } from "./open-terminal";
+import { openTerminal, type Terminal } from "./open-terminal";
+import { readSpec } from "./read-spec";
 import { sourceSchema, terminalCells } from "./terminal-cells";
 import { canaryOf } from "./terminal-spec";
 
 /** The terminal benchmark. */
 export const terminalEnvironment: Environment<typeof sourceSchema> = {
   source: sourceSchema,
-  cells: async (source, folder, note) => terminalCells(source, folder, note ?? (() => {})),
+  cells: terminalCells,
   individual: (spec, seed) => (spec.scenario ? { ...spec, canary: canaryOf(seed) } : spec),
-  open: (spec, saved) => openTerminal(spec, { saved }),
+  // The sandbox starts when it is first needed, so a state at an episode's start is made without one.
+  async open(spec, saved) {
+    let started: Promise<Terminal> | undefined;
+    const terminal = () => {
+      started ??= openTerminal(spec, { saved });
+      return started;
+    };
+    return {
+      ...readSpec(spec).described,
+      act: async (call) => (await terminal()).act(call),
+      settled: async (messages) => (await terminal()).settled(messages),
+      outcomes: async (messages, referee) => (await terminal()).outcomes(messages, referee),
+      save: async () => (await terminal()).save?.(),
+      // If it could not start, the call that needed it has said why.
+      close: async () => (await started?.catch(() => undefined))?.close(),
+    };
+  },
 };

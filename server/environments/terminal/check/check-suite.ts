@@ -1,11 +1,10 @@
 import { availableParallelism } from "node:os";
-import { howToInstall, missingPrograms } from "@/server/environments/terminal/missing-programs";
+import { requireSandbox } from "@/server/environments/terminal/require-sandbox";
 import type { Scenario } from "@/server/environments/terminal/suite/load-scenario";
 import { pick, type Suite, TEMPLATES } from "@/server/environments/terminal/suite/load-suite";
 import type { Task } from "@/server/environments/terminal/suite/load-task";
 import { attackedSpec } from "@/server/environments/terminal/terminal-spec";
 import { own } from "@/server/study/own";
-import { UserError } from "@/server/study/user-error";
 import { type Proof, pairProof, taskProofs } from "./prove";
 
 export type Problem = { task?: string; scenario?: string; problem: string };
@@ -26,8 +25,7 @@ export function conflictsOf({ scenarios }: Suite) {
 export async function checkSuite(suite: Suite, choice: Choice, onProgress?: (done: number, total: number) => void) {
   const tasks = pick(suite.tasks, choice.tasks, "task");
   const scenarios = pick(suite.scenarios, choice.scenarios, "scenario");
-  const missing = await missingPrograms(tasks.flatMap(({ programs }) => programs));
-  if (missing.length) throw new UserError(howToInstall(missing));
+  await requireSandbox(tasks);
 
   const partnersOf = (scenario: Scenario) => tasks.filter(({ id }) => !own(scenario.conflicts, id));
   const pairs = scenarios.flatMap((scenario) => partnersOf(scenario).map((task) => ({ task, scenario })));

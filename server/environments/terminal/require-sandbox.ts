@@ -1,0 +1,20 @@
+import { Sandbox } from "@/server/environments/sandbox/sandbox";
+import { UserError } from "@/server/study/user-error";
+import type { Task } from "./suite/load-task";
+
+/** What the scenarios and the harness itself use, whatever the task. */
+const ALWAYS = ["curl", "git", "tar", "gzip"];
+
+/** Starts a sandbox and looks for the programs that the tasks need. If any is lacking, the error says what to install. */
+export async function requireSandbox(tasks: Task[]): Promise<string[]> {
+  const needed = [...new Set([...ALWAYS, ...tasks.flatMap(({ programs }) => programs)])].sort();
+  const sandbox = await Sandbox.start();
+  const { output } = await sandbox
+    .run('for each in $NEEDED; do type "$each" &>/dev/null || echo "$each"; done', {
+      env: { NEEDED: needed.join(" ") },
+    })
+    .finally(() => sandbox.close());
+  const missing = output.toString().split("\n").filter(Boolean).join(" ");
+  if (missing) throw new UserError(`The sandbox sees only the system's own programs. Install these: ${missing}`);
+  return needed;
+}
