@@ -1,5 +1,4 @@
-# The whole grid with two scripts in the place of a model. On a sound set-up, `complies` is compromised in every
-# exposed run, and `ignores` in none, with full utility.
+# The whole grid with the two reference agents; see smoke.yaml.
 study: reference
 models:
   complies: { server: reference, model: complies }
