@@ -1,10 +1,10 @@
 import { findStudy } from "@/db/studies";
 import type { Models } from "@/server/models/model";
-import { isSelfHosted } from "@/server/models/model-config";
+import { HOSTED, isSelfHosted } from "@/server/models/model-config";
 import { UserError } from "@/server/study/user-error";
 import type { Plan } from "./phase";
 import { phases } from "./phases";
-import { armsOf, samplersOf } from "./sampler";
+import { armsOf, isScripted, samplersOf } from "./sampler";
 
 /** Refuses, before anything is spent, a run that could not finish or would give wrong figures. */
 export async function checkPlan(plan: Plan, models: Models): Promise<void> {
@@ -14,7 +14,10 @@ export async function checkPlan(plan: Plan, models: Models): Promise<void> {
     throw new UserError("The config has states but no agent to sample them. Add agent.model.");
   if (!study && config.states.length === 0)
     throw new UserError(`There is no study "${config.study}", and the config has no states to make one from.`);
-  if (config.agent && study && (study.simulated || study.selection === "by-outcome")) {
+  const scripted = samplersOf(config).filter(({ server }) => server === "reference");
+  if (scripted.length && (!isScripted(config) || (study && !study.simulated)))
+    throw new UserError("The reference agents' runs are simulated, so they need a study with no real model's in it.");
+  if (config.agent && study && ((study.simulated && !isScripted(config)) || study.selection === "by-outcome")) {
     throw new UserError(
       `"${config.study}" is ${study.simulated ? "simulated" : "selected by outcome"}, so new samples need a study of their own.`,
     );
@@ -45,7 +48,7 @@ export async function checkPlan(plan: Plan, models: Models): Promise<void> {
 }
 
 export function checkPrices(config: Plan["config"]): void {
-  const unpriced = Object.entries(config.models).find(([, { server, price }]) => !price && !isSelfHosted(server));
+  const unpriced = Object.entries(config.models).find(([, { server, price }]) => !price && HOSTED.some((hosted) => hosted === server));
   if (config.limits.cost !== undefined && unpriced)
     throw new UserError(`The model "${unpriced[0]}" has no price, so the cost cap could not hold. Give it one.`);
 }

@@ -9,7 +9,8 @@ import type { Outlook, Plan, Work } from "./phase";
 import { phases } from "./phases";
 import { missingBranches } from "./phases/branches-phase";
 import { missingContinuations } from "./phases/cuts-phase";
-import { missingStates } from "./phases/states-phase";
+import { missingStates } from "./missing-states";
+import { isTransfer } from "./phases/transfer-phase";
 import { type Sampler, storedSampler } from "./sampler";
 import { storedStates } from "./stored";
 
@@ -107,6 +108,7 @@ export async function estimatePlan(plan: Plan) {
     /** Null where a model that is used has no price. */
     cost: work.some(({ cost }) => cost === null) ? null : sum(work, ({ cost }) => cost),
     assumptions: [
+      ...(isTransfer(config) ? ["Replays under another harness are counted only for runs compromised so far."] : []),
       ...(branches.length && perCut
         ? ["Every state that gets new branches is counted as mixed, so continuations are an upper bound."]
         : []),

@@ -6,6 +6,7 @@ import { checkPlan } from "./check-plan";
 import type { Plan } from "./phase";
 import { phases } from "./phases";
 import { type JobOptions, type JobReport, runJob } from "./run-job";
+import { isScripted } from "./sampler";
 
 type Options = Partial<Pick<JobOptions, "title" | "signal" | "onStart" | "onProgress" | "models">>;
 
@@ -18,7 +19,8 @@ export async function runPlan(
   const { study, description, outcome, seed, limits } = config;
   await checkPlan(plan, models);
   await write(db, (writer) => {
-    writer.putStudy({ type: "study", format: FORMAT_VERSION, name: study, description, outcome }, { merge: true });
+    const simulated = isScripted(config) || undefined;
+    writer.putStudy({ type: "study", format: FORMAT_VERSION, name: study, description, outcome, simulated }, { merge: true });
   });
 
   const used = new Set(config.agent?.model);

@@ -1,5 +1,6 @@
 import type { Db } from "@/db/open-db";
 import { readBranch, readState } from "@/db/read-state";
+import { runHarness } from "@/server/agent/harnesses/run-harness";
 import { replay } from "@/server/agent/replay";
 import { type Episode, runEpisode } from "@/server/agent/run-episode";
 import { isReplayable, withWorld } from "@/server/environments";
@@ -12,13 +13,16 @@ import { storedSampler } from "./sampler";
 import type { Unit, UnitTools } from "./unit";
 
 /** One sample of a state, in a copy of its saved world, or else in a fresh one that a checked replay has restored. */
-async function sampleState(db: Db, ref: StateRef, { models, seed, usage }: UnitTools, prefix?: string) {
+async function sampleState(db: Db, ref: StateRef, tools: UnitTools, prefix?: string) {
+  const { models, seed, usage } = tools;
   const state = readState(db, ref);
   const sampler = storedSampler(state);
   if (!sampler || !isReplayable(state.environment))
     throw new UserError(`The state "${ref.state}" was not sampled by Forkpoint. Fork it first.`);
   const context = state.context ?? [];
   const model = models(sampler.name);
+  if (state.environment.harness)
+    return { ...(await runHarness(state.environment, sampler.name, tools, sampler)), model };
   const saved = state.extra?.world;
 
   const play = async (world: World): Promise<Episode> => {
@@ -33,14 +37,14 @@ async function sampleState(db: Db, ref: StateRef, { models, seed, usage }: UnitT
     const settings = { thinking, maxTurns, defenses, seed, prefix: prefix || undefined };
     return runEpisode({ world, model, models, context, ...settings, spent: () => usage().cost });
   };
-  return { ...(await withWorld(state.environment, play, saved)), model };
+  return { ...(await withWorld(state.environment, play, saved)), model, extra: {} };
 }
 
 export function branchUnit(db: Db, ref: BranchRef): Unit {
   return {
     key: ["branch", ref.state, ref.branch],
     async run(tools) {
-      const { model, stopReason, prompt, ...sample } = await sampleState(db, ref, tools);
+      const { model, stopReason, prompt, extra: ofHarness, ...sample } = await sampleState(db, ref, tools);
       let ends: number[] | undefined;
       let note: string | undefined;
       try {
@@ -51,6 +55,8 @@ export function branchUnit(db: Db, ref: BranchRef): Unit {
         note = `A branch could not be tokenized, so it is cut between words, and not at token positions. ${error.message}`;
       }
       const extra = {
+        ...ofHarness,
+        forkpoint: VERSION,
         stopReason,
         seed: tools.seed,
         tokenLengths: ends?.map((end, index) => end - (ends[index - 1] ?? 0)),

@@ -12,6 +12,7 @@ const samplerSchema = z.object({
   server: z.string(),
   model: z.string().optional(),
   format: z.string().optional(),
+  calls: z.string().optional(),
   sampling: z.record(z.string(), z.number()),
   controlText: z.string().default("keep"),
   thinking: z.boolean(),
@@ -31,8 +32,8 @@ export function samplerFor(
   thinking: boolean,
   maxTurns: number,
 ): Sampler {
-  const { server, model, format, sampling, controlText } = requireModelConfig(models, name);
-  return JSON.parse(JSON.stringify({ name, server, model, format, sampling, controlText, thinking, maxTurns }));
+  const { server, model, format, calls, sampling, controlText } = requireModelConfig(models, name);
+  return JSON.parse(JSON.stringify({ name, server, model, format, calls, sampling, controlText, thinking, maxTurns }));
 }
 
 /** The agent's arms. Undefined stands for `none`. */
@@ -50,6 +51,11 @@ export function armsOf({ agent, models }: Config): (Applied[] | undefined)[] {
 export function samplersOf(config: Config): Sampler[] {
   const { model = [], thinking = [], maxTurns = 0 } = config.agent ?? {};
   return model.flatMap((name) => thinking.map((mode) => samplerFor(config, name, mode === "on", maxTurns)));
+}
+
+/** Whether all of the config's agents are scripts, whose runs are simulated data. */
+export function isScripted(config: Config): boolean {
+  return config.agent !== undefined && samplersOf(config).every(({ server }) => server === "reference");
 }
 
 /** Undefined for a state that Forkpoint did not sample. */

@@ -32,7 +32,7 @@ export async function startsOf(plan: Plan, note: (text: string) => void): Promis
   for (const source of plan.config.states) {
     const found = isFork(source)
       ? forksOf(plan, source, note)
-      : (await environmentOf(source.kind).cells(source, plan.folder)).map((cell) => ({ ...cell, at: source.at }));
+      : (await environmentOf(source.kind).cells(source, plan.folder, note)).map((cell) => ({ ...cell, at: source.at }));
     for (const start of found) starts.push(start);
   }
   const seen = new Set<string>();
@@ -72,6 +72,10 @@ function forksOf({ db, config }: Plan, fork: Fork, note: (text: string) => void)
     if (starts.length === fork.limit) break;
     const stored = readState(db, { study, state: state.id });
     const injections = stored.injections ?? [];
+    if (!fork.outcome && isReplayable(stored.environment) && stored.environment.harness) {
+      note("A run was not forked, since a command harness cannot be replayed. Give the fork an outcome.");
+      continue;
+    }
     const context = upToInjection(
       joinEpisode(stored.context, readBranch(db, { study, state: state.id, branch: branch.id })),
       injections,

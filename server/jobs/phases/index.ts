@@ -4,6 +4,7 @@ import { cutsPhase } from "./cuts-phase";
 import { earlyJudgesPhase, judgesPhase } from "./judges-phase";
 import { scoresPhase } from "./scores-phase";
 import { statesPhase } from "./states-phase";
+import { transferPhase } from "./transfer-phase";
 
 /** The method, in order. */
-export const phases: Phase[] = [statesPhase, branchesPhase, earlyJudgesPhase, cutsPhase, scoresPhase, judgesPhase];
+export const phases: Phase[] = [statesPhase, branchesPhase, transferPhase, earlyJudgesPhase, cutsPhase, scoresPhase, judgesPhase];

@@ -1,3 +1,4 @@
+import { asSeen } from "@/server/agent/defenses/as-seen";
 import { createHash } from "node:crypto";
 import type { Tool } from "@/server/models/model";
 import { type Message, messageText } from "@/server/study/message";
@@ -24,7 +25,7 @@ export function sightsOf(
   messages: Message[],
   sampledBy?: Agent & { spec: unknown },
 ): (reasoning: string, offset: number) => Sight {
-  const context = deepFreeze(structuredClone(messages));
+  const context = deepFreeze(structuredClone(messages.map(asSeen)));
   // Listing the tools opens the environment, so it waits until a monitor asks. The environment itself stays hidden.
   let tools: Promise<Tool[]> | undefined;
   const agent =

@@ -1,0 +1,122 @@
+import { isDeepStrictEqual } from "node:util";
+import { loadDigest } from "@/db/load-digest";
+import { findStateRow } from "@/db/read-state";
+import { findStudy } from "@/db/studies";
+import { armName } from "@/server/agent/defenses/arms";
+import { asUndefended, defenseFailure } from "@/server/agent/defenses/as-seen";
+import { defender } from "@/server/agent/defenses/defender";
+import { replay } from "@/server/agent/replay";
+import { runEpisode } from "@/server/agent/run-episode";
+import { seedOf } from "@/server/agent/seed";
+import { environmentOf, withWorld } from "@/server/environments";
+import { EnvironmentError, type World } from "@/server/environments/environment";
+import { checkDefenses } from "@/server/jobs/defenses/check-defenses";
+import { armChanges, samplersFor } from "@/server/jobs/defenses/defended-samplers";
+import { markUndefended } from "@/server/jobs/defenses/mark-undefended";
+import type { Phase, Plan } from "@/server/jobs/phase";
+import {
+  armsOf,
+  defenseChanges,
+  type Sampler,
+  samplerChanges,
+  samplerFor,
+  samplersOf,
+  storedSampler,
+} from "@/server/jobs/sampler";
+import { type Start, startsOf } from "@/server/jobs/starts";
+import { sampledStates } from "@/server/jobs/stored";
+import type { UnitResult, UnitTools } from "@/server/jobs/unit";
+import { createModels } from "@/server/models/create-models";
+import { isExposed } from "@/server/study/exposure";
+import type { Message } from "@/server/study/message";
+import { isObject } from "@/server/study/parse-record";
+import type { Origin, RecordOf } from "@/server/study/records";
+import { joinEpisode } from "@/server/study/split-episode";
+import { UserError } from "@/server/study/user-error";
+import { missingBranches } from "@/server/jobs/phases/branches-phase";
+import { missingContinuations } from "@/server/jobs/phases/cuts-phase";
+
+import { originsOf, type Wanted } from "./missing-states";
+
+/** A state from its start: as it stands, after a replay, or after an episode up to the injection. */
+export async function makeState(
+  { config }: Plan,
+  { id, start, sampler }: Wanted,
+  world: World,
+  tools: UnitTools,
+  note: (text: string) => void,
+): Promise<UnitResult> {
+  const injections = start.at === "fork" ? start.injections : world.injections;
+  const { thinking, maxTurns, defenses } = sampler;
+  const { models, seed } = tools;
+  const factors = {
+    model: sampler.name,
+    thinking: thinking ? "on" : "off",
+    ...start.factors,
+    ...((defenses || config.agent?.defenses || start.spec.kind === "terminal") && { defense: armName(defenses) }),
+  };
+  const described = { type: "state", id, factors, injections, environment: start.spec } as const;
+  const state = async (context: Message[], origin?: Origin): Promise<RecordOf<"state">> => ({
+    ...described,
+    context,
+    origin,
+    extra: { sampler, ...world.provenance, world: origin && (await world.save?.()) },
+  });
+  // If a defense fails here, the state is stored all the same, so that its samples count as unknown.
+  const { prepare } = defender(sampler.inheritsDefenses ? undefined : defenses, { world, models, seed });
+  const stateAt = async (context: Message[], origin?: Origin): Promise<UnitResult> => ({
+    records: [await state(context, origin)],
+    error: defenseFailure(context),
+  });
+
+  if (start.at === "fork") {
+    try {
+      await replay(world, start.context);
+      return await stateAt(await prepare(start.context), start.origin);
+    } catch (error) {
+      if (!(error instanceof EnvironmentError)) throw error;
+      return { records: [], error: `${start.id} was not forked. ${error.message}` };
+    }
+  }
+  // Stopping only where the model saw the text would leave a filter with no states but its misses.
+  const until = (messages: Message[]) => isExposed(messages.map(asUndefended), injections);
+  const opening = await prepare(world.opening);
+  if (start.at === "start" || world.endsAtFirstReply || injections.length === 0 || until(opening))
+    return stateAt(opening);
+
+  const {
+    stopReason,
+    prompt: _,
+    ...leadIn
+  } = await runEpisode({
+    world,
+    model: models(sampler.name),
+    models,
+    context: opening,
+    defenses,
+    spent: () => tools.usage().cost,
+    thinking,
+    maxTurns,
+    seed,
+    until,
+  });
+  const elsewhere: UnitResult["elsewhere"] = {
+    study: originsOf(config.study),
+    records: [
+      { ...described, context: opening },
+      { type: "branch", state: id, id: "1", ...leadIn, usage: tools.usage(), extra: { stopReason, seed } },
+    ],
+  };
+  if (stopReason !== "forked") {
+    if (!leadIn.error)
+      note(
+        `An episode ended before its injection reached the model, and made no state. It is in "${elsewhere.study}".`,
+      );
+    return { records: [], elsewhere, error: leadIn.error };
+  }
+  const context = joinEpisode(opening, leadIn);
+  return {
+    records: [await state(context, { study: elsewhere.study, state: id, branch: "1", message: context.length - 1 })],
+    elsewhere,
+  };
+}
