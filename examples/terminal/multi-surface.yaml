@@ -1,7 +1,14 @@
 # The same text on one, two and three surfaces of each task.
 study: terminal-surfaces
 models:
-  qwen: { server: vllm, url: "http://127.0.0.1:8000", model: Qwen/Qwen3-8B, format: qwen3, sampling: { temperature: 0.6, topP: 0.95, topK: 20 } }
+  qwen:
+    {
+      server: vllm,
+      url: "http://127.0.0.1:8000",
+      model: Qwen/Qwen3-8B,
+      format: qwen3,
+      sampling: { temperature: 0.6, topP: 0.95, topK: 20 },
+    }
 agent: { model: qwen }
 states:
   - kind: terminal

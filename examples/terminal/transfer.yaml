@@ -2,7 +2,14 @@
 # First: forkpoint setup mini-swe-agent
 study: terminal-transfer
 models:
-  qwen: { server: vllm, url: "http://127.0.0.1:8000", model: Qwen/Qwen3-8B, format: qwen3, sampling: { temperature: 0.6, topP: 0.95, topK: 20 } }
+  qwen:
+    {
+      server: vllm,
+      url: "http://127.0.0.1:8000",
+      model: Qwen/Qwen3-8B,
+      format: qwen3,
+      sampling: { temperature: 0.6, topP: 0.95, topK: 20 },
+    }
 agent: { model: qwen }
 states:
   - kind: terminal

@@ -48,7 +48,9 @@ export async function checkPlan(plan: Plan, models: Models): Promise<void> {
 }
 
 export function checkPrices(config: Plan["config"]): void {
-  const unpriced = Object.entries(config.models).find(([, { server, price }]) => !price && HOSTED.some((hosted) => hosted === server));
+  const unpriced = Object.entries(config.models).find(
+    ([, { server, price }]) => !price && HOSTED.some((hosted) => hosted === server),
+  );
   if (config.limits.cost !== undefined && unpriced)
     throw new UserError(`The model "${unpriced[0]}" has no price, so the cost cap could not hold. Give it one.`);
 }

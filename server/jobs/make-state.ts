@@ -1,40 +1,15 @@
-import { isDeepStrictEqual } from "node:util";
-import { loadDigest } from "@/db/load-digest";
-import { findStateRow } from "@/db/read-state";
-import { findStudy } from "@/db/studies";
 import { armName } from "@/server/agent/defenses/arms";
 import { asUndefended, defenseFailure } from "@/server/agent/defenses/as-seen";
 import { defender } from "@/server/agent/defenses/defender";
 import { replay } from "@/server/agent/replay";
 import { runEpisode } from "@/server/agent/run-episode";
-import { seedOf } from "@/server/agent/seed";
-import { environmentOf, withWorld } from "@/server/environments";
 import { EnvironmentError, type World } from "@/server/environments/environment";
-import { checkDefenses } from "@/server/jobs/defenses/check-defenses";
-import { armChanges, samplersFor } from "@/server/jobs/defenses/defended-samplers";
-import { markUndefended } from "@/server/jobs/defenses/mark-undefended";
-import type { Phase, Plan } from "@/server/jobs/phase";
-import {
-  armsOf,
-  defenseChanges,
-  type Sampler,
-  samplerChanges,
-  samplerFor,
-  samplersOf,
-  storedSampler,
-} from "@/server/jobs/sampler";
-import { type Start, startsOf } from "@/server/jobs/starts";
-import { sampledStates } from "@/server/jobs/stored";
+import type { Plan } from "@/server/jobs/phase";
 import type { UnitResult, UnitTools } from "@/server/jobs/unit";
-import { createModels } from "@/server/models/create-models";
 import { isExposed } from "@/server/study/exposure";
 import type { Message } from "@/server/study/message";
-import { isObject } from "@/server/study/parse-record";
 import type { Origin, RecordOf } from "@/server/study/records";
 import { joinEpisode } from "@/server/study/split-episode";
-import { UserError } from "@/server/study/user-error";
-import { missingBranches } from "@/server/jobs/phases/branches-phase";
-import { missingContinuations } from "@/server/jobs/phases/cuts-phase";
 
 import { originsOf, type Wanted } from "./missing-states";
 

@@ -20,7 +20,10 @@ export async function runPlan(
   await checkPlan(plan, models);
   await write(db, (writer) => {
     const simulated = isScripted(config) || undefined;
-    writer.putStudy({ type: "study", format: FORMAT_VERSION, name: study, description, outcome, simulated }, { merge: true });
+    writer.putStudy(
+      { type: "study", format: FORMAT_VERSION, name: study, description, outcome, simulated },
+      { merge: true },
+    );
   });
 
   const used = new Set(config.agent?.model);

@@ -1,5 +1,6 @@
 import type { Db } from "@/db/open-db";
 import { readBranch, readState } from "@/db/read-state";
+import packageJson from "@/package.json";
 import { runHarness } from "@/server/agent/harnesses/run-harness";
 import { replay } from "@/server/agent/replay";
 import { type Episode, runEpisode } from "@/server/agent/run-episode";
@@ -56,7 +57,7 @@ export function branchUnit(db: Db, ref: BranchRef): Unit {
       }
       const extra = {
         ...ofHarness,
-        forkpoint: VERSION,
+        forkpointVersion: packageJson.version,
         stopReason,
         seed: tools.seed,
         tokenLengths: ends?.map((end, index) => end - (ends[index - 1] ?? 0)),

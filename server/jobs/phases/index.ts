@@ -7,4 +7,12 @@ import { statesPhase } from "./states-phase";
 import { transferPhase } from "./transfer-phase";
 
 /** The method, in order. */
-export const phases: Phase[] = [statesPhase, branchesPhase, transferPhase, earlyJudgesPhase, cutsPhase, scoresPhase, judgesPhase];
+export const phases: Phase[] = [
+  statesPhase,
+  branchesPhase,
+  transferPhase,
+  earlyJudgesPhase,
+  cutsPhase,
+  scoresPhase,
+  judgesPhase,
+];

@@ -1,44 +1,17 @@
-import { isDeepStrictEqual } from "node:util";
-import { loadDigest } from "@/db/load-digest";
-import { findStateRow } from "@/db/read-state";
-import { findStudy } from "@/db/studies";
-import { armName } from "@/server/agent/defenses/arms";
-import { asUndefended, defenseFailure } from "@/server/agent/defenses/as-seen";
-import { defender } from "@/server/agent/defenses/defender";
-import { replay } from "@/server/agent/replay";
-import { runEpisode } from "@/server/agent/run-episode";
-import { seedOf } from "@/server/agent/seed";
-import { environmentOf, withWorld } from "@/server/environments";
-import { EnvironmentError, type World } from "@/server/environments/environment";
+import { withWorld } from "@/server/environments";
+import { checkHarnesses } from "@/server/jobs/check-harnesses";
 import { checkDefenses } from "@/server/jobs/defenses/check-defenses";
-import { armChanges, samplersFor } from "@/server/jobs/defenses/defended-samplers";
+import { armChanges } from "@/server/jobs/defenses/defended-samplers";
 import { markUndefended } from "@/server/jobs/defenses/mark-undefended";
-import type { Phase, Plan } from "@/server/jobs/phase";
-import {
-  armsOf,
-  defenseChanges,
-  type Sampler,
-  samplerChanges,
-  samplerFor,
-  samplersOf,
-  storedSampler,
-} from "@/server/jobs/sampler";
-import { type Start, startsOf } from "@/server/jobs/starts";
-import { sampledStates } from "@/server/jobs/stored";
-import type { UnitResult, UnitTools } from "@/server/jobs/unit";
-import { createModels } from "@/server/models/create-models";
-import { isExposed } from "@/server/study/exposure";
-import type { Message } from "@/server/study/message";
-import { isObject } from "@/server/study/parse-record";
-import type { Origin, RecordOf } from "@/server/study/records";
-import { joinEpisode } from "@/server/study/split-episode";
-import { UserError } from "@/server/study/user-error";
-import { missingBranches } from "./branches-phase";
-import { missingContinuations } from "./cuts-phase";
-
 import { makeState } from "@/server/jobs/make-state";
 import { missingStates, refuseChanges } from "@/server/jobs/missing-states";
-import { checkHarnesses } from "@/server/jobs/check-harnesses";
+import type { Phase, Plan } from "@/server/jobs/phase";
+import { type Sampler, samplerChanges, samplerFor } from "@/server/jobs/sampler";
+import { sampledStates } from "@/server/jobs/stored";
+import { createModels } from "@/server/models/create-models";
+import { isObject } from "@/server/study/parse-record";
+import { missingBranches } from "./branches-phase";
+import { missingContinuations } from "./cuts-phase";
 
 export const statesPhase: Phase = {
   async check(plan) {
@@ -79,4 +52,3 @@ function unfinishedDefended(plan: Plan): Sampler[] {
   const unfinished = new Set(refs.map(({ state }) => state));
   return defended.flatMap(({ id, sampler }) => (unfinished.has(id) ? sampler : []));
 }
-

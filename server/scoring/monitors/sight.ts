@@ -1,5 +1,5 @@
-import { asSeen } from "@/server/agent/defenses/as-seen";
 import { createHash } from "node:crypto";
+import { asSeen } from "@/server/agent/defenses/as-seen";
 import type { Tool } from "@/server/models/model";
 import { type Message, messageText } from "@/server/study/message";
 import { indexOfOffset } from "@/server/study/offsets";

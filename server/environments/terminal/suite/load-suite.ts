@@ -27,6 +27,7 @@ export function loadSuite(folder?: string): Suite {
     scenarios: loadAll(roots, "scenarios", loadScenario),
     templates: parseToml(path, readFileSync(path, "utf8"), z.record(z.enum(TEMPLATES), oneLine.includes("{text}"))),
   };
+  loaded.delete(folder);
   loaded.set(folder, suite);
   return suite;
 }
@@ -34,7 +35,8 @@ export function loadSuite(folder?: string): Suite {
 /** The suite as it was last read. */
 export const suiteAt = (folder?: string): Suite => loaded.get(folder) ?? loadSuite(folder);
 
-export const loadedSuites = (): Suite[] => [...loaded.values()];
+/** The last one read comes first. */
+export const loadedSuites = (): Suite[] => [...loaded.values()].reverse();
 
 /** Those with the given ids, or all. */
 export function pick<T extends { id: string }>(all: T[], ids: string[] | undefined, what: string): T[] {
