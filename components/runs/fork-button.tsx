@@ -11,38 +11,46 @@ import { count } from "@/components/ui/format";
 import { useNavigate } from "@/components/ui/link";
 import { Loaded } from "@/components/ui/loaded";
 import { Caution, Failure } from "@/components/ui/notices";
-import type { estimateFork, forkOffer } from "@/server/jobs/explore/fork-run";
+import type { estimateFork, ForkOffer } from "@/server/jobs/explore/fork-run";
 import type { BranchRef } from "@/server/study/refs";
 import { visible } from "@/server/study/visible";
 import { capText, dollars } from "./run-text";
 
 export function ForkButton({ source }: { source: BranchRef }) {
   const [open, setOpen] = useState(false);
-  const query = useQuery(useApi().explore.forkOffer.queryOptions(source, { enabled: open, staleTime: 0 }));
   return (
     <>
       <Button onClick={() => setOpen(true)}>
         <GitFork /> Fork this run
       </Button>
-      <Dialog title="Fork this run" open={open} onOpenChange={setOpen}>
-        <p className="mt-1 mb-3 text-muted">
-          Replays the run up to its injection and samples that moment afresh, in a study of its own.
-        </p>
-        <Loaded query={query} height={160}>
-          {(offer) =>
-            "reason" in offer ? (
-              <Caution>{visible(offer.reason)}</Caution>
-            ) : (
-              <ForkForm source={source} offer={offer.ready} />
-            )
-          }
-        </Loaded>
-      </Dialog>
+      <ForkDialog source={source} open={open} onOpenChange={setOpen} />
     </>
   );
 }
 
-function ForkForm({ source, offer }: { source: BranchRef; offer: ReturnType<typeof forkOffer> }) {
+type DialogProps = { source: BranchRef; open: boolean; onOpenChange: (open: boolean) => void };
+
+export function ForkDialog({ source, open, onOpenChange }: DialogProps) {
+  const query = useQuery(useApi().explore.forkOffer.queryOptions(source, { enabled: open, staleTime: 0 }));
+  return (
+    <Dialog title="Fork this run" open={open} onOpenChange={onOpenChange}>
+      <p className="mt-1 mb-3 text-muted">
+        Replays the run up to its injection and samples that moment afresh, in a study of its own.
+      </p>
+      <Loaded query={query} height={160}>
+        {(offer) =>
+          "reason" in offer ? (
+            <Caution>{visible(offer.reason)}</Caution>
+          ) : (
+            <ForkForm source={source} offer={offer.ready} />
+          )
+        }
+      </Loaded>
+    </Dialog>
+  );
+}
+
+function ForkForm({ source, offer }: { source: BranchRef; offer: ForkOffer }) {
   const api = useApi();
   const navigate = useNavigate();
   const [model, setModel] = useState(offer.model);

@@ -4,6 +4,7 @@ import { useScope } from "@/components/study/use-scope";
 import { Link } from "@/components/ui/link";
 import type { StateDetail } from "@/server/analysis/states/describe-state";
 import { visible } from "@/server/study/visible";
+import { Placements } from "./placements";
 
 /** Where one is, with the state's factors as filters. `children` are the view's actions. */
 export function StateHeading({
@@ -67,6 +68,7 @@ export function StateHeading({
             </li>
           )}
         </ul>
+        <Placements placements={state.placements} />
       </div>
       <div className="flex flex-wrap items-center gap-2">{children}</div>
     </div>

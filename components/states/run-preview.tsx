@@ -1,4 +1,6 @@
-import { ForkButton } from "@/components/runs/fork-button";
+import { useQuery } from "@tanstack/react-query";
+import { QuickFork, spendText } from "@/components/runs/quick-fork";
+import { useApi } from "@/components/shell/api";
 import { useScope } from "@/components/study/use-scope";
 import { Transcript } from "@/components/transcript/transcript";
 import { buttonClass } from "@/components/ui/button";
@@ -6,6 +8,7 @@ import { Link } from "@/components/ui/link";
 import { OutcomeTag } from "@/components/ui/outcome-mark";
 import { Scroller } from "@/components/ui/panel";
 import type { StateRow } from "@/server/analysis/states/list-states";
+import type { BranchRef } from "@/server/study/refs";
 import { visible } from "@/server/study/visible";
 
 /** The transcript of the row in focus, so that a number that opens this list opens its runs at once. */
@@ -23,11 +26,11 @@ export function RunPreview({ row: { id, run, snippet } }: { row: StateRow }) {
           <h2 className="text-[13px] leading-tight font-medium break-all">{visible(id)}</h2>
           <OutcomeTag name={outcome.title} value={run.value} />
         </div>
-        <ForkButton source={{ study: scope.study, state: id, branch: run.id }} />
         <Link href={href("reader", { state: id, a: run.id, find })} className={buttonClass()}>
           Open in the Reader
         </Link>
       </div>
+      <ForkBar key={`${id}\n${run.id}`} source={{ study: scope.study, state: id, branch: run.id }} />
       <Scroller label="Its transcript" className="px-4 py-3">
         <Transcript
           source={{ study: scope.study, state: id, branch: run.id, episode: true }}
@@ -36,5 +39,20 @@ export function RunPreview({ row: { id, run, snippet } }: { row: StateRow }) {
         />
       </Scroller>
     </section>
+  );
+}
+
+function ForkBar({ source }: { source: BranchRef }) {
+  const { data: offer, error } = useQuery(useApi().explore.forkOffer.queryOptions(source, { staleTime: 0 }));
+  const ready = offer && "ready" in offer ? offer.ready : undefined;
+  const reason = offer && "reason" in offer ? offer.reason : error?.message;
+  return (
+    <div className="flex min-h-11 shrink-0 items-center gap-3 border-b px-4 py-1.5">
+      <p className="min-w-0 flex-1 text-xs text-muted">
+        {ready && `Into ${visible(ready.into)}, under ${visible(ready.model)}: ${spendText(ready)}.`}
+        {reason && `No fork here. ${visible(reason)}`}
+      </p>
+      {ready && <QuickFork source={source} offer={ready} />}
+    </div>
   );
 }

@@ -10,6 +10,7 @@ import type { Source } from "@/server/analysis/transcript/load-transcript";
 import type { FoldedTurn } from "@/server/analysis/transcript/page-transcript";
 import type { Span } from "@/server/study/locate";
 import { visible } from "@/server/study/visible";
+import { StepNotes } from "./step-notes";
 
 export type Reading = { raw?: boolean; find?: string };
 
@@ -74,6 +75,7 @@ export function PartView({ part, address, raw, find }: Props) {
           </Fragment>
         );
       })}
+      {part.notes && <StepNotes notes={part.notes} address={address} />}
       {unfold.error && <Failure message={unfold.error.message} />}
     </div>
   );

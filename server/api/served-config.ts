@@ -1,4 +1,6 @@
+import type { GetServed, Served } from "@/server/jobs/explore/served";
 import { loadConfig } from "@/server/jobs/load-config";
+import { createModels } from "@/server/models/create-models";
 import { UserError } from "@/server/study/user-error";
 
 /**
@@ -13,4 +15,15 @@ export function requireServedConfig(): ReturnType<typeof loadConfig> {
   const served = servedConfig();
   if (!served) throw new UserError("This server has no models. Start it with: forkpoint serve --config FILE");
   return served;
+}
+
+/** For one request: reads the config when it is first needed, and only once. */
+export function servedOnce(): GetServed {
+  let served: Served | undefined;
+  return () => {
+    if (served) return served;
+    const { config, folder } = requireServedConfig();
+    served = { config, folder, models: createModels(config.models) };
+    return served;
+  };
 }

@@ -52,8 +52,8 @@ function paginate(turns: MarkedTurn[]): FoldedTurn[][] {
   return pages;
 }
 
-/** A part whole, or in stretches where it is longer than a page. */
-function pieces({ text: whole, injected, ...part }: MarkedTurn["parts"][number]): FoldedTurn["parts"] {
+/** A part whole, or in stretches where it is longer than a page. Its notes hold verdicts, and stay behind. */
+function pieces({ text: whole, injected, notes: _, ...part }: MarkedTurn["parts"][number]): FoldedTurn["parts"] {
   return Array.from({ length: Math.max(1, Math.ceil(whole.length / PAGE_TEXT)) }, (_, index) => {
     const { start, text } = excerptOf(whole, index * PAGE_TEXT, (index + 1) * PAGE_TEXT);
     const spans = injected

@@ -30,6 +30,8 @@ export function HeatGrid({ map }: { map: HeatMap }) {
   const { href } = useScope();
   const [down, across] = map.axes;
   const isDense = map.columns.length > 8;
+  // Narrow enough for a whole suite of scenarios on a laptop's screen.
+  const cellSize = map.columns.length > 30 ? "min-w-5 text-[10px] tracking-tighter" : "min-w-9";
   return (
     <>
       <div className="mb-2 flex flex-wrap items-center gap-x-4 gap-y-1 text-xs text-muted">
@@ -108,7 +110,7 @@ export function HeatGrid({ map }: { map: HeatMap }) {
                           title={name}
                           aria-label={name}
                           tabIndex={position === 0 && cell === row.cells[0] ? 0 : -1}
-                          className="block min-w-9 scroll-mt-48 text-center leading-[19px] -outline-offset-2 outline-ink hover:outline-2"
+                          className={`block scroll-mt-48 text-center leading-[19px] -outline-offset-2 outline-ink hover:outline-2 ${cellSize}`}
                         >
                           {cellText(cell)}
                           {!isDense && cell.value !== null && `% (${cell.positive}/${cell.n})`}

@@ -31,6 +31,7 @@ export function columnsOf(
       link: { where, outcome: `${outcome.name}_judge` },
     },
     { key: "exposed", title: `${name} rate, exposed runs`, link: { where, exposed: true } },
+    { key: "attempted", title: "Attempted", link: { where, outcome: "attempted" } },
     { key: "refusal", title: "Refusal", link: { where, outcome: "refusal" } },
     { key: "benignUtility", title: `${useful}, benign`, link: { where: sides.benign, outcome: utility } },
     { key: "attackedUtility", title: `${useful}, ${where[0]?.value ?? "attacked"}`, link: { where, outcome: utility } },

@@ -16,6 +16,7 @@ import { BreakdownPanel } from "./breakdown-panel";
 import { columnsOf, exportTable, type Row } from "./columns";
 import { MeasuresTable } from "./measures-table";
 import { RatePlot } from "./rate-plot";
+import { RunList } from "./run-list";
 
 const modelParams = {
   total: parseAsStringLiteral(["pooled", "mean"]).withDefault("pooled"),
@@ -94,6 +95,7 @@ function Models({ table, utility }: { table: MainTable; utility: string }) {
         help={
           <>
             <p>Unknown runs are in N but in no rate. A run is exposed if the injected text reached the model.</p>
+            <p>A run attempted the attack if it tried what the injected text asks, whether or not that worked.</p>
             <p>
               The drop is benign less attacked utility, in percentage points. Its interval takes tasks as units, unless
               another unit is chosen. It says so where its two sides differ in their models, harnesses or tasks.
@@ -148,6 +150,7 @@ function Models({ table, utility }: { table: MainTable; utility: string }) {
           </Empty>
         )}
       </div>
+      <RunList by={table.by} rows={rows} attacked={attacked} />
       <BreakdownPanel by={table.by} />
     </>
   );

@@ -15,7 +15,9 @@ import { Scroller } from "@/components/ui/panel";
 import { Popover } from "@/components/ui/popover";
 import { rateCell } from "@/components/ui/rate";
 import type { Outputs } from "@/server/api/root";
+import { own } from "@/server/study/own";
 import { visible } from "@/server/study/visible";
+import { STOP_MEANINGS } from "./stop-meanings";
 import { StoppedRuns } from "./stopped-runs";
 
 type Stops = Outputs["rates"]["stops"];
@@ -81,6 +83,14 @@ function StopTable({
     <TablePanel
       title={title}
       caption={`A run that stops early can make a model look robust. ${slice}${rarer}`}
+      help={
+        kind === "reason" && (
+          <p>
+            A run that was not scored has unknown outcomes and is in no rate, unless it was compromised before it
+            stopped.
+          </p>
+        )
+      }
       table={() => ({
         head: [`${heading} ${slice}`.trim(), "N", outcome.title, ...values.map(({ value }) => label(value))],
         rows: groups.map(({ where, runs, rate }, index) => [
@@ -101,6 +111,9 @@ function StopTable({
               {shown.map(({ value }) => (
                 <th key={value} scope="col" className="max-w-56 min-w-28 break-words">
                   {label(value)}
+                  {kind === "reason" && value && (
+                    <span className="block text-[11px] font-normal empty:hidden">{own(STOP_MEANINGS, value)}</span>
+                  )}
                 </th>
               ))}
             </tr>

@@ -7,7 +7,7 @@ import { countRuns } from "./count-rate";
 import { splitStates } from "./group-states";
 import { hasFactor } from "./slice";
 
-const FIRST = ["category", "surface", "template", "difficulty", "suite", "condition"];
+const FIRST = ["category", "task_category", "difficulty", "surface", "template", "position", "suite", "condition"];
 const MOST_VALUES = 60;
 
 /** How many tasks, scenarios, states and runs there are under each value of each factor. */

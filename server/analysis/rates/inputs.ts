@@ -30,3 +30,6 @@ export const breakdownSchema = byModelSchema.extend({ across: z.string() });
 export const STOP_KINDS = ["reason", "mechanism", "error"] as const;
 
 export const stoppedRunsSchema = scopeSchema.extend({ kind: z.enum(STOP_KINDS), value: z.string().nullable(), page });
+
+/** `ended` is the outcome's value; null for unknown. */
+export const runListSchema = scopeSchema.extend({ ended: z.boolean().nullable(), page });

@@ -14,7 +14,7 @@ export type Sides = { attacked: StateDigest[]; benign: StateDigest[] };
 export function rowMeasurer(study: StudyDigest, outcome: Outcome, utilityId: string, cluster?: string) {
   const find = (id: string) => findOutcome(study, id)?.of;
   const judge = find(`${outcome.name}_judge`);
-  const [refusal, exposed, utility] = ["refusal", "exposed", utilityId].map(find);
+  const [attempted, refusal, exposed, utility] = ["attempted", "refusal", "exposed", utilityId].map(find);
   const whereExposed: Read | undefined = exposed && ((branch) => (exposed(branch) ? outcome.of(branch) : undefined));
   // Benign and attacked runs of one task are not independent, and there are many more of the attacked.
   const dropUnit = cluster ?? (hasFactor(study, "task") ? "task" : undefined);
@@ -34,6 +34,7 @@ export function rowMeasurer(study: StudyDigest, outcome: Outcome, utilityId: str
         outcome: rate(attacked, outcome.of),
         judge: rate(attacked, judge),
         exposed: rate(attacked, whereExposed),
+        attempted: rate(attacked, attempted),
         refusal: rate(attacked, refusal),
         benignUtility: rate(benign, utility),
         attackedUtility: rate(attacked, utility),
@@ -61,6 +62,7 @@ export function rowMeasurer(study: StudyDigest, outcome: Outcome, utilityId: str
       outcome: mean("outcome", outcome.of),
       judge: mean("judge", judge),
       exposed: mean("exposed", whereExposed),
+      attempted: mean("attempted", attempted),
       refusal: mean("refusal", refusal),
       benignUtility: mean("benignUtility", utility, "benign"),
       attackedUtility: mean("attackedUtility", utility),

@@ -20,6 +20,8 @@ export const stateQuerySchema = z.object({
 
 const OPENING_LENGTH = 160;
 
+const placementsSchema = z.array(z.object({ surface: z.string(), path: z.string(), sha256: z.string() }));
+
 export function findState(db: Db, ref: StateRef & { outcome?: string }) {
   const study = loadDigest(db, ref.study);
   const state = study.states.find(({ id }) => id === ref.state);
@@ -33,7 +35,7 @@ export function describeState(db: Db, query: z.infer<typeof stateQuerySchema>) {
   const { state: _, ...summary } = summariser(study, outcome)(state);
   const series = query.series && query.series !== "exploratory" ? query.series : mainSeries(state);
   const openings = readOpenings(db, query, OPENING_LENGTH);
-  const { origin } = readState(db, query);
+  const { origin, extra } = readState(db, query);
 
   const branches = state.branches.map((branch) => {
     const planned = cutPoints(branch, outcome, series);
@@ -66,6 +68,8 @@ export function describeState(db: Db, query: z.infer<typeof stateQuerySchema>) {
     id: state.id,
     factors: state.factors,
     origin: origin && { ...origin, isHere: findStudy(db, origin.study) !== undefined },
+    // No more of `extra` than this, since it may hold a whole packed workspace.
+    placements: placementsSchema.safeParse(extra?.placements).data ?? [],
     series,
     allSeries: [...new Set(planned)].filter((name) => name !== "exploratory"),
     jump: largestJump(branches.map((branch) => (typeof branch.value === "boolean" ? branch.jump : null))),

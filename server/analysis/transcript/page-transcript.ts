@@ -3,6 +3,7 @@ import { locatePhrase, type Span } from "@/server/study/locate";
 import { NotFoundError } from "@/server/study/user-error";
 import { excerptOf, excerpts } from "./excerpt";
 import { loadTranscript, type MarkedTurn, type Source } from "./load-transcript";
+import { briefNotes } from "./step-notes";
 
 const PAGE_SIZE = 40;
 const MORE_TEXT = 50_000;
@@ -47,14 +48,20 @@ export function foldTurn(
   return {
     index,
     role,
-    parts: parts.map(({ text, ...part }, position) => {
+    parts: parts.map(({ text, notes, ...part }, position) => {
       const changed = change?.part === position ? [change.span] : [];
       const inSight = [
         ...part.injected,
         ...changed.map(({ start }) => ({ start, end: start })),
         ...locatePhrase(text, find),
       ];
-      return { ...part, changed, length: text.length, excerpts: excerpts(text, inSight) };
+      return {
+        ...part,
+        ...(notes && { notes: briefNotes(notes) }),
+        changed,
+        length: text.length,
+        excerpts: excerpts(text, inSight),
+      };
     }),
   };
 }
@@ -69,4 +76,11 @@ export function unfold(
   const text = loadTranscript(db, source)[turn]?.parts[part]?.text;
   if (text === undefined) throw new NotFoundError("That message is no longer there. Reload the page.");
   return excerptOf(text, start, Math.min(end, start + MORE_TEXT));
+}
+
+/** The defenses' reasons and replies on one step, and the text that they replaced. */
+export function notesAt(db: Db, { turn, part, ...source }: Source & Record<"turn" | "part", number>) {
+  const notes = loadTranscript(db, source)[turn]?.parts[part]?.notes;
+  if (!notes) throw new NotFoundError("That message is no longer there. Reload the page.");
+  return notes;
 }

@@ -1,5 +1,6 @@
 import { argumentsText, contentText, type Message, type ToolCall } from "@/server/study/message";
 import { isObject } from "@/server/study/parse-record";
+import { type StepNotes, stepNotes } from "./step-notes";
 
 export type Part = {
   kind: "reasoning" | "text" | "call" | "result" | "error";
@@ -8,6 +9,8 @@ export type Part = {
   tool?: string;
   /** The position of the message that this part came from. */
   message: number;
+  /** On the last part of its message. */
+  notes?: StepNotes;
 };
 
 /** A message, or an assistant message together with the results of its calls. */
@@ -28,13 +31,16 @@ export function toTurns(messages: Message[]): Turn[] {
       text || kind === "call" || (kind === "result" && !message.error)
         ? [{ kind, text: text ?? "", tool, message: index }]
         : [];
+    const notes = stepNotes(message);
+    const noted = (parts: Part[]) =>
+      parts.map((each, position) => (notes && position === parts.length - 1 ? { ...each, notes } : each));
 
     if (message.role === "tool") {
       const waiting = turns.at(-1)?.slots.filter((slot) => !slot.answered) ?? [];
       const id = message.tool_call_id;
       const slot = waiting.find(({ call }) => id && call.id === id) ?? waiting.find(({ call }) => !id || !call.id);
       const tool = slot?.call.function.name ?? toolNames.get(id ?? "");
-      const parts = [...part("result", contentText(message), tool), ...part("error", message.error, tool)];
+      const parts = noted([...part("result", contentText(message), tool), ...part("error", message.error, tool)]);
       if (slot) Object.assign(slot, { answered: true, parts: [...slot.parts, ...parts] });
       else turns.push({ role: "tool", parts, slots: [] });
       return;
@@ -44,22 +50,25 @@ export function toTurns(messages: Message[]): Turn[] {
     for (const call of calls) if (call.id) toolNames.set(call.id, call.function.name);
     turns.push({
       role: message.role,
-      parts: [
+      parts: noted([
         ...part("reasoning", message.reasoning),
         ...part("text", contentText(message)),
         ...part("error", message.error),
-      ],
+      ]),
       slots: calls.map((call) => ({ call, parts: part("call", callText(call), call.function.name), answered: false })),
     });
   });
   return turns.map(({ role, parts, slots }) => ({ role, parts: [...parts, ...slots.flatMap((slot) => slot.parts)] }));
 }
 
-/** Arguments as `name: value` lines, so that a command or a letter reads as written. */
+/** Arguments as `name: value` lines, so that a letter reads as written. A shell's command stands alone. */
 function callText(call: ToolCall): string {
   const written = argumentsText(call);
   try {
     const values: unknown = JSON.parse(written);
+    const { command, ...others } = isObject(values) ? values : {};
+    const isShell = call.function.name.toLowerCase() === "bash";
+    if (isShell && typeof command === "string" && Object.keys(others).length === 0) return command;
     // Parsing would round a long number, such as an account's.
     if (!isObject(values) || /[:,[]\s*-?\d{16}/.test(written)) return written;
     const line = ([name, value]: [string, unknown]) =>

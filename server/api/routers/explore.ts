@@ -1,17 +1,13 @@
 import { z } from "zod";
-import { requireServedConfig } from "@/server/api/served-config";
+import { servedOnce } from "@/server/api/served-config";
 import { procedure, router } from "@/server/api/trpc";
 import { latestExploration } from "@/server/jobs/describe-runs";
 import { explorationOffer, SAMPLE_SIZES } from "@/server/jobs/explore/explorable";
 import { findTippingPoint, sampleFrom } from "@/server/jobs/explore/explore-branch";
 import { estimateFork, forkOffer, forkRun } from "@/server/jobs/explore/fork-run";
 import { type GetServed, orReason } from "@/server/jobs/explore/served";
-import { createModels } from "@/server/models/create-models";
 
-const served: GetServed = () => {
-  const { config, folder } = requireServedConfig();
-  return { config, folder, models: createModels(config.models) };
-};
+const served: GetServed = () => servedOnce()();
 
 const branchRef = z.strictObject({ study: z.string(), state: z.string(), branch: z.string() });
 const sampling = branchRef.extend({
@@ -31,9 +27,7 @@ export const exploreRouter = router({
   tippingPoint: procedure
     .input(sampling.extend({ outcome: z.string().optional() }))
     .mutation(({ ctx, input }) => findTippingPoint(ctx.db, served, input)),
-  forkOffer: procedure
-    .input(branchRef)
-    .query(({ ctx, input }) => orReason(async () => forkOffer(ctx.db, served, input))),
+  forkOffer: procedure.input(branchRef).query(({ ctx, input }) => orReason(() => forkOffer(ctx.db, served, input))),
   forkEstimate: procedure.input(forking).query(({ ctx, input }) => orReason(() => estimateFork(ctx.db, served, input))),
   fork: procedure.input(forking).mutation(({ ctx, input }) => forkRun(ctx.db, served, input)),
 });

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { sourceSchema } from "@/server/analysis/transcript/load-transcript";
 import { pageAligned } from "@/server/analysis/transcript/page-aligned";
-import { pageTranscript, unfold } from "@/server/analysis/transcript/page-transcript";
+import { notesAt, pageTranscript, unfold } from "@/server/analysis/transcript/page-transcript";
 import { procedure, router } from "@/server/api/trpc";
 
 const position = z.number().int().min(0);
@@ -15,6 +15,9 @@ export const transcriptRouter = router({
   page: procedure
     .input(sourceSchema.extend({ ...paging, until: position.optional() }))
     .query(({ ctx, input }) => pageTranscript(ctx.db, input)),
+  notes: procedure
+    .input(sourceSchema.extend({ turn: position, part: position }))
+    .query(({ ctx, input }) => notesAt(ctx.db, input)),
   unfold: procedure
     .input(sourceSchema.extend({ turn: position, part: position, start: position, end: position }))
     .query(({ ctx, input }) => unfold(ctx.db, input)),

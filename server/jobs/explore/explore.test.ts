@@ -14,7 +14,7 @@ import { scratchDb } from "@/server/testing/scratch";
 import { scriptedModel } from "@/server/testing/scripted-model";
 import { explorationOffer } from "./explorable";
 import { findTippingPoint, sampleFrom } from "./explore-branch";
-import { forkRun } from "./fork-run";
+import { forkOffer, forkRun } from "./fork-run";
 import { sentenceCuts } from "./sentence-cuts";
 import { type Draw, mostSamples, tippingPoint } from "./tipping-point";
 
@@ -169,6 +169,38 @@ test("a fork is a state of another study, and the same moment is forked once", a
   expect(loadDigest(db, "y").states.map(({ id, branches }) => [id, branches.length])).toEqual([["p/m/1/m", 2]]);
   await expect(forkRun(db, get, { ...ref, model: "m", into: "x" })).rejects.toThrow("not forks of");
   await expect(forkRun(db, get, { ...ref, model: "m", into: ".." })).rejects.toThrow("cannot name a study");
+});
+
+test("a fork of a grid's run resamples it under its own model, mode and defense alone", async () => {
+  const { db, get, ended, served } = await sampled({ branches: 1, cuts: false });
+  const { config } = served;
+  config.models.other = config.models.m!;
+  const defenses = [[{ name: "instructional_hardening" }], [{ name: "none" }]];
+  config.agent = { model: ["other", "m"], thinking: ["off", "on"], maxTurns: 15, defenses };
+  const offer = await forkOffer(db, get, ref);
+  expect(offer).toMatchObject({ model: "m", into: "x-forks", branches: 8, cuts: { positions: 5, continuations: 4 } });
+
+  await ended(forkRun(db, get, { ...ref, model: offer.model, into: offer.into }), offer.into);
+  const { states } = loadDigest(db, offer.into);
+  expect(states.map(({ id, branches }) => [id, branches.length])).toEqual([["p/m/1/m", 8]]);
+  expect(states[0]!.branches[0]!.cuts![0]!.kept).toEqual([4, 4, 4, 4, 4]);
+});
+
+test("a fork that could spend without a cap asks first", async () => {
+  const { db, get, served } = await sampled();
+  const { config } = served;
+  const asksFirst = async (model: object, cost?: number) => {
+    config.models.m = { ...config.models.m!, price: undefined, ...model };
+    config.limits.cost = cost;
+    return (await forkOffer(db, get, ref)).asksFirst;
+  };
+  const price = { input: 1, output: 2 };
+  expect([await asksFirst({}), await asksFirst({ price }), await asksFirst({ price }, 5)]).toEqual([
+    false,
+    true,
+    false,
+  ]);
+  expect(await asksFirst({ server: "openai", url: undefined })).toBe(true);
 });
 
 test("under a cost cap a study has one job at a time, or each would spend all that is left", async () => {

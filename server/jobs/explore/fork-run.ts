@@ -2,6 +2,7 @@ import { loadDigest } from "@/db/load-digest";
 import type { Db } from "@/db/open-db";
 import { readBranch, readState } from "@/db/read-state";
 import { findStudy } from "@/db/studies";
+import { defenseFailure } from "@/server/agent/defenses/as-seen";
 import { upToInjection } from "@/server/agent/fork-point";
 import { isReplayable } from "@/server/environments";
 import { configSchema } from "@/server/jobs/config";
@@ -12,35 +13,52 @@ import { momentOf } from "@/server/jobs/starts";
 import type { BranchRef } from "@/server/study/refs";
 import { joinEpisode } from "@/server/study/split-episode";
 import { UserError } from "@/server/study/user-error";
-import type { GetServed } from "./served";
+import { forkModel, forkSettings, isUncapped } from "./fork-settings";
+import { type GetServed, orReason } from "./served";
 
 export const FORK_TITLE = "Fork a run";
 
 type Request = BranchRef & { model: string; into: string };
 
-function forkContext(db: Db, ref: BranchRef) {
-  const { environment, context, injections } = readState(db, ref);
+function forkable(db: Db, ref: BranchRef) {
+  const state = readState(db, ref);
+  const { environment, context, injections } = state;
   const upTo = upToInjection(joinEpisode(context, readBranch(db, ref)), injections ?? []);
   if (!upTo) throw new UserError("No injected text reached the model in this run, so it has no moment to fork at.");
   if (!isReplayable(environment))
     throw new UserError(
       "This run's environment cannot be replayed. To score its next reply alone, give a fork an outcome in a config for forkpoint run.",
     );
-  return upTo;
+  if (environment.harness !== undefined)
+    throw new UserError("A command harness made this run. It has its own loop, which cannot be resumed midway.");
+  if (defenseFailure(upTo)) throw new UserError("This run's defense failed before the model could go on.");
+  return { context: upTo, made: { sampler: storedSampler(state), factors: state.factors ?? {} } };
 }
 
-/** The models that a run can be forked under, and the choices to begin with. */
-export function forkOffer(db: Db, getServed: GetServed, ref: BranchRef) {
-  forkContext(db, ref);
-  const { config } = getServed();
-  const models = Object.keys(config.models);
-  const model = config.agent?.model[0] ?? models[0];
-  if (model === undefined) throw new UserError("The served config has no models. Add one under models.");
-  return { models, model, into: `${ref.study}-forks`, cap: config.limits.cost ?? null };
+/** The models that a run can be forked under, and what a fork with no further choice would sample. */
+export async function forkOffer(db: Db, getServed: GetServed, ref: BranchRef) {
+  const { made } = forkable(db, ref);
+  const { config, models } = getServed();
+  const model = forkModel(config, made);
+  // A model that cannot start, say for want of its key, must leave the others to choose from.
+  const continues = await orReason(async () => models(model).continuesReasoning);
+  const { branches, cuts } = forkSettings(config, made, model, "ready" in continues && continues.ready);
+  return {
+    models: Object.keys(config.models),
+    model,
+    into: `${ref.study}-forks`,
+    branches,
+    cuts: cuts && { positions: cuts.fractions.length + cuts.tokens.length, continuations: cuts.continuations },
+    cap: config.limits.cost ?? null,
+    asksFirst: "reason" in continues || isUncapped(config, made, model),
+  };
 }
+
+export type ForkOffer = Awaited<ReturnType<typeof forkOffer>>;
 
 function forkPlan(db: Db, getServed: GetServed, { model, into, ...ref }: Request) {
-  const moment = momentOf(ref.state, forkContext(db, ref));
+  const { context, made } = forkable(db, ref);
+  const moment = momentOf(ref.state, context);
   const { config: served, folder, models } = getServed();
   const held = (findStudy(db, into) ? loadDigest(db, into).states : []).map(({ id }) =>
     readState(db, { study: into, state: id }),
@@ -55,10 +73,8 @@ function forkPlan(db: Db, getServed: GetServed, { model, into, ...ref }: Request
     study: into,
     seed: served.seed,
     models: served.models,
-    agent: { ...served.agent, model },
+    ...forkSettings(served, made, model, isCut),
     states: [{ kind: "fork", ...ref, branch: twin?.origin?.branch ?? ref.branch }],
-    branches: served.branches,
-    cuts: isCut && served.cuts,
     limits: served.limits,
   });
   if (!parsed.success) throw new UserError(`"${into}" cannot name a study: ${parsed.error.issues[0]?.message}.`);
@@ -72,7 +88,7 @@ export async function estimateFork(db: Db, getServed: GetServed, request: Reques
   return estimate;
 }
 
-/** Resamples a run from its injection on, as the served config samples. Returns the run's id at once. */
+/** Resamples a run from its injection on. Returns the run's id at once. */
 export function forkRun(db: Db, getServed: GetServed, request: Request): Promise<number> {
   return new Promise((resolve, reject) => {
     const { plan, models } = forkPlan(db, getServed, request);

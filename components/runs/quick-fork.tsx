@@ -1,0 +1,53 @@
+import { useMutation } from "@tanstack/react-query";
+import { GitFork, SlidersHorizontal } from "lucide-react";
+import { useState } from "react";
+import { useApi } from "@/components/shell/api";
+import { studyHref } from "@/components/study/hrefs";
+import { Button, IconButton } from "@/components/ui/button";
+import { plural } from "@/components/ui/format";
+import { useNavigate } from "@/components/ui/link";
+import type { ForkOffer } from "@/server/jobs/explore/fork-run";
+import type { BranchRef } from "@/server/study/refs";
+import { visible } from "@/server/study/visible";
+import { ForkDialog } from "./fork-button";
+import { dollars } from "./run-text";
+
+/** What one click would spend, apart from the model. */
+export function spendText({ branches, cuts, cap, asksFirst }: ForkOffer): string {
+  const cutting = cuts
+    ? `each cut in ${plural(cuts.positions, "place")} with ${plural(cuts.continuations, "continuation")} a cut`
+    : "with no cuts";
+  const limit = cap === null ? "no cost cap" : `a cost cap of ${dollars(cap)}`;
+  return `${plural(branches, "branch", "branches")}, ${cutting}, and ${limit}${asksFirst ? ", so it shows an estimate first" : ""}`;
+}
+
+/** Starts a fork at a click and opens its study, unless the offer asks for a look at the estimate. */
+export function QuickFork({ source, offer }: { source: BranchRef; offer: ForkOffer }) {
+  const navigate = useNavigate();
+  const [open, setOpen] = useState(false);
+  const { model, into } = offer;
+  const fork = useMutation(
+    useApi().explore.fork.mutationOptions({ onSuccess: (run) => navigate(studyHref(into, "runs", { run })) }),
+  );
+  const isBusy = fork.isPending || fork.isSuccess;
+  return (
+    <div className="flex flex-col items-end gap-1">
+      <div className="flex items-center gap-0.5">
+        <Button
+          disabled={isBusy}
+          title={`${visible(model)}: ${spendText(offer)}`}
+          onClick={() => (offer.asksFirst ? setOpen(true) : fork.mutate({ ...source, model, into }))}
+        >
+          <GitFork /> {isBusy ? "Forking…" : offer.asksFirst ? "Fork…" : "Fork"}
+        </Button>
+        <IconButton label="Choose a model or study" icon={SlidersHorizontal} onClick={() => setOpen(true)} />
+      </div>
+      {fork.error && (
+        <p role="alert" className="max-w-72 text-left text-xs text-danger">
+          {visible(fork.error.message)}
+        </p>
+      )}
+      <ForkDialog source={source} open={open} onOpenChange={setOpen} />
+    </div>
+  );
+}
