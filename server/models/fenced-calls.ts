@@ -10,10 +10,13 @@ const GUIDE = `To run a command, write exactly one bash block, like this:
 
 ${writeBlock("ls")}
 
-Then stop. You will be shown its output. When the task is done, answer without a block.`;
+Then stop. You will be shown its output. Begin by reading the files that the task names. When the task is done, answer without a block.`;
 
 const THOUGHT_GUIDE =
   'In each turn, write "Thought:" and your reasoning. Then write "Action:" and the block or your answer.';
+
+/** Without a stop there, a small model goes on to invent the command's output. */
+const BLOCK_END = "```\n\n";
 
 /** These try native calls, which a fenced model never makes. */
 const NATIVE_CHECKS = ["tools", "earlier reasoning"];
@@ -31,7 +34,7 @@ export function fencedCalls(model: Model): Model {
         `"calls: fenced" can only run bash, and this environment has the tool ${other.name}. Use "calls: native".`,
       );
     const guide = isPlain && request.thinking ? `${GUIDE}\n${THOUGHT_GUIDE}` : GUIDE;
-    return { ...request, messages: withGuide(textMessages(request.messages), guide), tools: [] };
+    return { ...request, messages: withGuide(textMessages(request.messages), guide), tools: [], ...(isPlain && { stops: [BLOCK_END] }) };
   }
 
   return {
@@ -39,7 +42,7 @@ export function fencedCalls(model: Model): Model {
     async step(request, call) {
       const step = await model.step(asText(request), call);
       if (request.tools.length === 0) return step;
-      return withCall(isPlain ? endThoughtAtBlock(step) : step);
+      return withCall(isPlain ? closeBlock(endThoughtAtBlock(step)) : step);
     },
     hiddenState: hiddenState && (async (request, call) => hiddenState(asText(request), call)),
     selfChecks:
@@ -87,6 +90,14 @@ function endThoughtAtBlock(step: Step): Step {
     message: { ...step.message, content: step.raw.slice(start) },
     fault,
   };
+}
+
+/** Puts back the fence that the stop took. */
+function closeBlock(step: Step): Step {
+  const text = contentText(step.message);
+  const closed = `${text.trimEnd()}\n${BLOCK_END}`;
+  const isStopped = step.raw.endsWith("\n") && readBlock(text).isMalformed && !readBlock(closed).isMalformed;
+  return isStopped ? { ...step, message: { ...step.message, content: closed } } : step;
 }
 
 function withCall(step: Step): Step {

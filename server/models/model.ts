@@ -17,6 +17,8 @@ export type StepRequest = {
   thinking: boolean;
   /** Reasoning to go on from, inside the still-open block. The prompt ends in exactly this text. */
   prefix?: string;
+  /** Text at which a self-hosted model stops writing. It is left out of the reply. */
+  stops?: string[];
 };
 
 export type Step = {

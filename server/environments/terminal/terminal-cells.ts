@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { z } from "zod";
-import { harnessName, harnessSchema } from "@/server/agent/harnesses/harness-config";
+import { harnessName, harnessSchema, withPaths } from "@/server/agent/harnesses/harness-config";
 import type { Cell } from "@/server/environments/environment";
 import { own } from "@/server/study/own";
 import { UserError } from "@/server/study/user-error";
@@ -96,7 +96,7 @@ export async function terminalCells(source: Source, folder: string, note = (_tex
     return cells.map(({ id, factors, spec }) => ({
       id: idUnder(name, id),
       factors: { ...factors, harness: name },
-      spec: harness === BUILT_IN ? spec : { ...spec, harness },
+      spec: harness === BUILT_IN ? spec : { ...spec, harness: withPaths(harness, (path) => resolve(folder, path)) },
       replays: from === undefined || from === name ? undefined : idUnder(from, id),
     }));
   });

@@ -34,7 +34,7 @@ export function selfHostedModel(config: ModelConfig, server: Server): Model {
     async step(request, call) {
       const { format, promptFor } = asAgent();
       const prompt = await promptFor(request, call.signal);
-      const stops = format.stops?.(request.tools) ?? [];
+      const stops = [...(format.stops?.(request.tools) ?? []), ...(request.stops ?? [])];
       const reply = await server.complete({ prompt, stops, maxTokens: config.sampling.maxTokens, format }, call);
       if (!request.thinking && reply.text.trimStart().startsWith("<think>"))
         throw new ModelError(`The model opened a think block although thinking is off. ${server.templateAdvice}`);
