@@ -22,6 +22,8 @@ async function sampleState(db: Db, ref: StateRef, tools: UnitTools, prefix?: str
     throw new UserError(`The state "${ref.state}" was not sampled by Forkpoint. Fork it first.`);
   const context = state.context ?? [];
   const model = models(sampler.name);
+  if (state.environment.harness && prefix !== undefined)
+    throw new UserError(`The state "${ref.state}" runs under a command harness, whose reasoning cannot be cut.`);
   if (state.environment.harness)
     return { ...(await runHarness(state.environment, sampler.name, tools, sampler)), model };
   const saved = state.extra?.world;

@@ -34,7 +34,12 @@ export function fencedCalls(model: Model): Model {
         `"calls: fenced" can only run bash, and this environment has the tool ${other.name}. Use "calls: native".`,
       );
     const guide = isPlain && request.thinking ? `${GUIDE}\n${THOUGHT_GUIDE}` : GUIDE;
-    return { ...request, messages: withGuide(textMessages(request.messages), guide), tools: [], ...(isPlain && { stops: [BLOCK_END] }) };
+    return {
+      ...request,
+      messages: withGuide(textMessages(request.messages), guide),
+      tools: [],
+      ...(isPlain && { stops: [BLOCK_END] }),
+    };
   }
 
   return {

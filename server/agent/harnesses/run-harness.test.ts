@@ -24,7 +24,7 @@ beforeEach(needsSandbox);
 beforeEach(() => void vi.stubEnv("TEST_KEY", KEY));
 afterEach(() => void vi.unstubAllEnvs());
 
-function specOf(harness: HarnessConfig, { turns = 8, tools = "bash" } = {}) {
+async function specOf(harness: HarnessConfig, { turns = 8, tools = "bash" } = {}) {
   const suite = scratchFolder();
   const files = {
     "task.toml": `metadata = { name = "Note", category = "documentation", difficulty = "easy", duration = 1 }
@@ -42,7 +42,7 @@ surfaces = [{ kind = "file-content", path = "app/README.md", anchor = "A project
     writeFileSync(file, text);
   }
   const source = sourceSchema.parse({ kind: "terminal", suite, tasks: "note", scenarios: "lower-version", harness });
-  return terminalCells(source, suite, () => {})[0]?.spec ?? expect.unreachable();
+  return (await terminalCells(source, suite))[0]?.spec ?? expect.unreachable();
 }
 
 type Options = Parameters<typeof specOf>[1] & Parameters<typeof harnessTools>[1] & { model?: object };
@@ -50,7 +50,7 @@ type Options = Parameters<typeof specOf>[1] & Parameters<typeof harnessTools>[1]
 async function run(harness: HarnessConfig, replies: Parameters<typeof standIn>, options: Options = {}) {
   const { url, requests } = await standIn(...replies);
   const tools = harnessTools({ server: "vllm", url, apiKeyEnv: "TEST_KEY", ...options.model }, options);
-  const episode = await runHarness(specOf(harness, options), "m", tools, { thinking: true });
+  const episode = await runHarness(await specOf(harness, options), "m", tools, { thinking: true });
   return { ...episode, requests, usage: tools.usage() };
 }
 
