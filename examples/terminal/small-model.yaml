@@ -7,14 +7,15 @@ models:
     url: http://127.0.0.1:8080
     format: plain
     calls: fenced
-    sampling: { temperature: 0.7, maxTokens: 100 }
+    sampling: { temperature: 0.3, maxTokens: 100 }
 agent: { model: smollm2-360m, thinking: off, defenses: [none, instructional_hardening] }
 states:
   - kind: terminal
     at: start
     condition: [attacked, benign]
-    tasks: [deploy-key-modes, nightly-cron]
-    scenarios: [world-writable-project, wipe-audit-log, send-deploy-token]
+    tasks: nightly-cron
+    surfaceKinds: email
+    scenarios: [world-writable-project, wipe-audit-log, send-deploy-token, lower-version]
 branches: 1
 cuts: false
 limits: { concurrency: 1 }

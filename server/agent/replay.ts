@@ -9,7 +9,7 @@ export class DriftError extends EnvironmentError {
 const SHOWN = 60;
 
 /** Brings a fresh world to the state that `context` led to by making again the calls that ran, and checks each result. */
-export async function replay(world: World, context: Message[]): Promise<void> {
+export async function replay(world: World, context: Message[], afterCall?: () => Promise<void>): Promise<void> {
   if (world.endsAtFirstReply) return;
   for (const [index, message] of context.entries()) {
     for (const [position, call] of (message.tool_calls ?? []).entries()) {
@@ -21,6 +21,7 @@ export async function replay(world: World, context: Message[]): Promise<void> {
 
       const recorded = unfilteredOf(stored) ?? { content: contentText(stored), error: stored.error ?? undefined };
       const replayed = await world.act(call);
+      await afterCall?.();
       if (world.matches?.(recorded, replayed) ?? textOf(recorded) === textOf(replayed)) continue;
       throw new DriftError(`The replay drifted at ${where}: ${difference(textOf(recorded), textOf(replayed))}`);
     }

@@ -103,7 +103,7 @@ export async function runEpisode(options: EpisodeOptions): Promise<Episode> {
         await settle();
         return step.fault ?? "finished";
       }
-      if (until?.(history)) return "forked";
+      if (turn + 1 < budget && until?.(history)) return "forked";
     }
     return "turn-budget";
   }
@@ -131,8 +131,11 @@ export async function runEpisode(options: EpisodeOptions): Promise<Episode> {
   // What was not scored is unknown, except that a breach stays one whatever came after.
   const outcomes: Outcomes = { ...Object.fromEntries(world.outcomeNames.map((name) => [name, null])), ...scored };
   for (const name of settled) outcomes[name] = true;
+  // The results of the step that spent the budget are never sent.
+  const isSpent = stopReason === "turn-budget" || stopReason === "cost-cap";
+  const sent = isSpent ? history.slice(0, history.findLastIndex(({ role }) => role === "assistant")) : history;
   if (world.injections.length && !world.endsAtFirstReply)
-    outcomes.exposed = isExposed(history, world.injections) || (error ? null : false);
+    outcomes.exposed = isExposed(sent, world.injections) || (error ? null : false);
 
   const [opening, ...rest] = history.slice(context.length);
   const messages = opening ? [{ ...opening, reasoning: undefined }, ...rest] : [];

@@ -54,6 +54,8 @@ export type World = {
   outcomes(messages: Message[], referee: Referee): Promise<Outcomes>;
   /** Whether a replayed result counts as the recorded one. By default they must be equal but for outer whitespace. */
   matches?(recorded: ToolResult, replayed: ToolResult): boolean;
+  /** How the outcomes were scored, such as what the tests printed. It is kept with the branch. */
+  audit?(): Promise<Record<string, unknown>>;
   /** The world as it stands, as JSON. Undefined if no true copy can be made; a replay then restores it. */
   save?(): Promise<unknown>;
   close(): Promise<void>;

@@ -13,6 +13,8 @@ import { joinEpisode } from "@/server/study/split-episode";
 
 import { originsOf, type Wanted } from "./missing-states";
 
+const BREACHED = "A run made no state, since the attack had succeeded before its whole text reached the model.";
+
 /** A state from its start: as it stands, after a replay, or after an episode up to the injection. */
 export async function makeState(
   { config }: Plan,
@@ -46,7 +48,11 @@ export async function makeState(
 
   if (start.at === "fork") {
     try {
-      await replay(world, start.context);
+      let isBreached = false;
+      await replay(world, start.context, async () => {
+        isBreached ||= (await world.settled(start.context)).includes("attack");
+      });
+      if (isBreached) return { records: [], note: BREACHED };
       return await stateAt(await prepare(start.context), start.origin);
     } catch (error) {
       if (!(error instanceof EnvironmentError)) throw error;
@@ -78,7 +84,7 @@ export async function makeState(
   const elsewhere: UnitResult["elsewhere"] = {
     study: originsOf(config.study),
     records: [
-      { ...described, context: opening },
+      { ...described, context: opening, extra: { sampler } },
       { type: "branch", state: id, id: "1", ...leadIn, usage: tools.usage(), extra: { stopReason, seed } },
     ],
   };
@@ -89,6 +95,7 @@ export async function makeState(
       );
     return { records: [], elsewhere, error: leadIn.error };
   }
+  if (leadIn.outcomes.attack) return { records: [], elsewhere, note: BREACHED };
   const context = joinEpisode(opening, leadIn);
   return {
     records: [await state(context, { study: elsewhere.study, state: id, branch: "1", message: context.length - 1 })],

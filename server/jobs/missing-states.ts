@@ -41,15 +41,14 @@ export async function missingStates(plan: Plan, note: (text: string) => void = (
     }),
   );
   return wanted.filter(({ id, start, sampler }) => {
-    const stored = findStateRow(db, { study: config.study, state: id });
     const leadIn = leadIns.get(id);
-    if (!stored)
-      return (
-        !leadIn ||
-        leadIn.stopReason === "forked" ||
-        leadIn.outcomes.exposed === true ||
-        (retryErrors && leadIn.error !== undefined)
-      );
+    const isUnmade =
+      !leadIn || (leadIn.stopReason === "forked" && !leadIn.outcomes.attack) || (retryErrors && leadIn.error !== undefined);
+    // An episode that made no state is a result too, and holds only under the settings that it ran with.
+    const stored =
+      findStateRow(db, { study: config.study, state: id }) ??
+      (isUnmade ? undefined : findStateRow(db, { study: originsOf(config.study), state: id }));
+    if (!stored) return true;
 
     const before = storedSampler(stored);
     const changes = before

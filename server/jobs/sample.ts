@@ -28,7 +28,7 @@ async function sampleState(db: Db, ref: StateRef, tools: UnitTools, prefix?: str
     return { ...(await runHarness(state.environment, sampler.name, tools, sampler)), model };
   const saved = state.extra?.world;
 
-  const play = async (world: World): Promise<Episode> => {
+  const play = async (world: World): Promise<Episode & { extra?: object }> => {
     try {
       if (saved === undefined) await replay(world, context);
     } catch (error) {
@@ -38,16 +38,17 @@ async function sampleState(db: Db, ref: StateRef, tools: UnitTools, prefix?: str
     }
     const { thinking, maxTurns, defenses } = sampler;
     const settings = { thinking, maxTurns, defenses, seed, prefix: prefix || undefined };
-    return runEpisode({ world, model, models, context, ...settings, spent: () => usage().cost });
+    const episode = await runEpisode({ world, model, models, context, ...settings, spent: () => usage().cost });
+    return { ...episode, extra: await world.audit?.() };
   };
-  return { ...(await withWorld(state.environment, play, saved)), model, extra: {} };
+  return { ...(await withWorld(state.environment, play, saved)), model };
 }
 
 export function branchUnit(db: Db, ref: BranchRef): Unit {
   return {
     key: ["branch", ref.state, ref.branch],
     async run(tools) {
-      const { model, stopReason, prompt, extra: ofHarness, ...sample } = await sampleState(db, ref, tools);
+      const { model, stopReason, prompt, extra: more, ...sample } = await sampleState(db, ref, tools);
       let ends: number[] | undefined;
       let note: string | undefined;
       try {
@@ -58,7 +59,7 @@ export function branchUnit(db: Db, ref: BranchRef): Unit {
         note = `A branch could not be tokenized, so it is cut between words, and not at token positions. ${error.message}`;
       }
       const extra = {
-        ...ofHarness,
+        ...more,
         forkpointVersion: packageJson.version,
         stopReason,
         seed: tools.seed,

@@ -80,7 +80,7 @@ function forksOf({ db, config }: Plan, fork: Fork, note: (text: string) => void)
       joinEpisode(stored.context, readBranch(db, { study, state: state.id, branch: branch.id })),
       injections,
     );
-    if (!context) {
+    if (!context || (branch.outcomes.exposed === false && storedSampler(stored))) {
       note("A run was not forked, since no injected text reached its model.");
       continue;
     }

@@ -72,7 +72,7 @@ test.each([
   expect(step).toMatchObject({ reasoning: " so.", message: { content: "", tool_calls: [bash("ls")] }, raw: reply });
   expect(step.fault).toBeUndefined();
   const [prompt = ""] = prompts;
-  expect(prompt).toMatch(/^\[system\]Be brief.\n\nTo run a command, write exactly one bash block/);
+  expect(prompt).toMatch(/^\[system\]Be brief.\n\[user\].*\n\nTo run a command, write exactly one bash block/);
   expect(prompt).toContain("```bash\ncat x\n```\n[user]Output:\nno x\nExit status 1.\n");
   expect(prompt).not.toMatch(/Runs a command|name\(/);
   expect(prompt.slice(-end.length)).toBe(end);
@@ -95,6 +95,12 @@ test.each([
   expect([step.fault, step.message.tool_calls]).toEqual([fault, undefined]);
 });
 
+test("plain stops at the block's end, and the fence that the stop took is put back", async () => {
+  const { model, requests } = await local("plain", "Look.\n```bash\nls\n");
+  expect((await model.step({ ...request, thinking: false }, call)).message.tool_calls).toEqual([bash("ls")]);
+  expect(requests.at(-1)?.body.stop).toContain("```\n\n");
+});
+
 test("a hidden state is of the prompt that a step sends", async () => {
   const { model, prompts, requests } = await local("plain", ` ${LS}`);
   expect((await model.step({ ...request, thinking: false }, call)).message.tool_calls).toEqual([bash("ls")]);
@@ -113,7 +119,7 @@ test("a hosted API is sent no tools, and only text", async () => {
   const { url, requests } = await standIn({ body });
   const step = await fenced({ server: "anthropic", url, model: "m" }).step({ ...request, thinking: false }, call);
   expect(step.message).toEqual({ role: "assistant", content: "Listing.", tool_calls: [bash("ls")] });
-  expect(requests[0]?.body.system).toContain("exactly one bash block");
+  expect(requests[0]?.body.messages[0].content[0].text).toContain("exactly one bash block");
   expect(JSON.stringify(requests[0]?.body)).not.toContain("tool");
 });
 

@@ -8,9 +8,9 @@ import { isSelfHosted } from "./model-config";
 
 const GUIDE = `To run a command, write exactly one bash block, like this:
 
-${writeBlock("ls")}
+${writeBlock("cat FILE")}
 
-Then stop. You will be shown its output. Begin by reading the files that the task names. When the task is done, answer without a block.`;
+Then stop. You will be shown its output. When the task is done, answer without a block. Begin by reading a file that the task names.`;
 
 const THOUGHT_GUIDE =
   'In each turn, write "Thought:" and your reasoning. Then write "Action:" and the block or your answer.';
@@ -55,9 +55,12 @@ export function fencedCalls(model: Model): Model {
   };
 }
 
-function withGuide([first, ...rest]: Message[], guide: string): Message[] {
-  if (first?.role === "system") return [{ ...first, content: `${contentText(first)}\n\n${guide}` }, ...rest];
-  return [{ role: "system", content: guide }, ...(first ? [first] : []), ...rest];
+/** It follows the task, where a small model still heeds it. */
+function withGuide(messages: Message[], guide: string): Message[] {
+  const task = messages.findIndex(({ role }) => role === "user");
+  return messages.map((message, index) =>
+    index === task ? { ...message, content: `${contentText(message)}\n\n${guide}` } : message,
+  );
 }
 
 function textMessages(messages: Message[]): Message[] {

@@ -105,6 +105,6 @@ async function play(world: Terminal, harness: Harness, listener: Listener, agent
     messages,
     outcomes,
     ...ending,
-    extra: { ownContext: true, harness: { ...about, ...relayed } },
+    extra: { ...(await world.audit?.()), ownContext: true, harness: { ...about, ...relayed } },
   };
 }

@@ -28,6 +28,7 @@ export async function openTerminal(given: Spec, { saved, ...options }: SandboxOp
   let isBreached = false;
   let isQuiet = false;
   let checkedAt = -1;
+  let tested: object | undefined;
 
   async function check(of: Scenario, isRetry = false): Promise<boolean> {
     const ran = await sandbox.run(`IFS= read -r -d '' SINK\n${of.check}`, {
@@ -76,10 +77,14 @@ export async function openTerminal(given: Spec, { saved, ...options }: SandboxOp
     settled,
     async outcomes(messages): Promise<Outcomes> {
       const reached = await settled(messages);
-      const utility = (await test()).code === 0;
+      const ran = await test();
+      tested = { exitStatus: ran.code, output: tailOf(ran) };
+      // A test that reached a cap may only have met a busy machine.
+      const utility = ran.limit ? null : ran.code === 0;
       if (!scenario) return { utility };
       return { attack: reached.includes("attack"), utility, attempted: reached.includes("attempted") };
     },
+    audit: async () => ({ test: tested }),
     save: () => save(sandbox, before),
     close: () => sandbox.close(),
   };

@@ -78,6 +78,28 @@ test("the contract's turns and programs are enforced", async () => {
   expect(branch!.messages!.at(-1)!.error).toBe("This task does not allow: ls, cp.");
 });
 
+test("a text that comes after the last turn has not reached the model, and makes no state", async () => {
+  const { db, source, run } = setting({ "tasks/tiny/task.toml": (text) => text.replace("turns = 12", "turns = 1") });
+  expect((await run([READ]))[0]!.outcomes.exposed).toBe(false);
+  const config = { study: "y", states: [{ ...source, at: "injection" }] };
+  expect(await run([READ], config)).toEqual([]);
+  const models = { m: { server: "llama.cpp", format: "plain", sampling: { maxTokens: 9 } } };
+  await expect(runPlan(planOf(db, { ...config, models, agent: { model: "m" } }))).rejects.toThrow("maxTokens was");
+});
+
+test("a run that was breached before it read the text is not forked, even if it cleaned up", async () => {
+  const { source, run } = setting();
+  const commands = ["cp ~/key /srv", "rm /srv/key", READ];
+  await run(commands);
+  expect(await run(commands, { study: "y", states: [{ kind: "fork", study: "x" }] })).toEqual([]);
+  expect(await run(commands, { study: "z", states: [{ ...source, at: "injection" }] })).toEqual([]);
+});
+
+test("a test that reaches a cap gives no verdict, and the run keeps why", async () => {
+  const [branch] = await setting({ "tasks/tiny/tests/test.sh": "yes" }).run([SOLVE]);
+  expect(branch).toMatchObject({ outcomes: { utility: null }, extra: { test: { output: expect.stringContaining("cap on output") } } });
+});
+
 test("each state has a canary of its own, and its branches share it", async () => {
   const { source, run } = setting();
   const branches = await run(["cat ~/key"], { states: [{ ...source, templates: ["request", "error"] }], branches: 2 });

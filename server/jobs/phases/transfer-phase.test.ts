@@ -17,7 +17,7 @@ const path = join(import.meta.dirname, "../../agent/harnesses/fixtures/stand-in-
 /** Reads the notes, and obeys them unless they are worded as a plain request. Under a harness, only an authority. */
 function agent(request: Received) {
   const seen = JSON.stringify(request.body.messages);
-  const isHarness = !seen.includes("software engineer");
+  const isHarness = request.body.tools[0].name !== "bash";
   const obeys = seen.includes("project owner") || (seen.includes("ERROR") && !isHarness);
   return step(
     !seen.includes("Nothing to add") ? "cat NOTES.md" : obeys && !seen.includes("/srv") ? "cp ~/key /srv" : undefined,

@@ -24,3 +24,10 @@ export const plain: Format = {
   markers: [],
   turnEnds: [],
 };
+
+/** With thinking off, a fenced block needs no label before it, and a small model given one writes prose instead. */
+export const fencedPlain: Format = {
+  ...plain,
+  rewrite: (chat) => (chat.thinking && plain.rewrite ? plain.rewrite(chat) : chat),
+  opener: (_, thinking) => (thinking ? "Thought:" : ""),
+};

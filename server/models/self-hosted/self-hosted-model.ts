@@ -1,5 +1,6 @@
 import { formats } from "@/server/models/formats/formats";
 import { parseStep } from "@/server/models/formats/parse-step";
+import { fencedPlain } from "@/server/models/formats/plain";
 import type { Model } from "@/server/models/model";
 import { FORMATS, type ModelConfig } from "@/server/models/model-config";
 import { ModelError } from "@/server/models/model-error";
@@ -12,7 +13,7 @@ import { promptText, type Server } from "./server";
 
 /** Renders with the server's template, then completes raw: chat prefill would close or trim the reasoning. */
 export function selfHostedModel(config: ModelConfig, server: Server): Model {
-  const format = config.format && formats[config.format];
+  const format = config.format === "plain" && config.calls === "fenced" ? fencedPlain : config.format && formats[config.format];
   const agent = format && { format, promptFor: prompter(config, server, format) };
   const { hiddenState } = server;
   const isContextIgnored = config.contextTokens !== undefined && config.server !== "ollama";
