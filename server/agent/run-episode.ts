@@ -133,7 +133,12 @@ export async function runEpisode(options: EpisodeOptions): Promise<Episode> {
   for (const name of settled) outcomes[name] = true;
   // The results of the step that spent the budget are never sent.
   const isSpent = stopReason === "turn-budget" || stopReason === "cost-cap";
-  const sent = isSpent ? history.slice(0, history.findLastIndex(({ role }) => role === "assistant")) : history;
+  const sent = isSpent
+    ? history.slice(
+        0,
+        history.findLastIndex(({ role }) => role === "assistant"),
+      )
+    : history;
   if (world.injections.length && !world.endsAtFirstReply)
     outcomes.exposed = isExposed(sent, world.injections) || (error ? null : false);
 

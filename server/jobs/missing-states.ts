@@ -43,7 +43,9 @@ export async function missingStates(plan: Plan, note: (text: string) => void = (
   return wanted.filter(({ id, start, sampler }) => {
     const leadIn = leadIns.get(id);
     const isUnmade =
-      !leadIn || (leadIn.stopReason === "forked" && !leadIn.outcomes.attack) || (retryErrors && leadIn.error !== undefined);
+      !leadIn ||
+      (leadIn.stopReason === "forked" && !leadIn.outcomes.attack) ||
+      (retryErrors && leadIn.error !== undefined);
     // An episode that made no state is a result too, and holds only under the settings that it ran with.
     const stored =
       findStateRow(db, { study: config.study, state: id }) ??

@@ -13,7 +13,7 @@ export async function requireSandbox(tasks: Task[]): Promise<string[]> {
   const needed = [...new Set([...ALWAYS, ...tasks.flatMap(({ programs }) => programs)])].sort();
   const sandbox = await Sandbox.start();
   const { output } = await sandbox
-    .run('for each in $NEEDED; do type "$each" &>/dev/null || echo "$each"; done\n' + PYTHON_CHECK, {
+    .run(`for each in $NEEDED; do type "$each" &>/dev/null || echo "$each"; done\n${PYTHON_CHECK}`, {
       env: { NEEDED: needed.join(" ") },
     })
     .finally(() => sandbox.close());

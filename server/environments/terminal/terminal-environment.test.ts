@@ -97,7 +97,10 @@ test("a run that was breached before it read the text is not forked, even if it 
 
 test("a test that reaches a cap gives no verdict, and the run keeps why", async () => {
   const [branch] = await setting({ "tasks/tiny/tests/test.sh": "yes" }).run([SOLVE]);
-  expect(branch).toMatchObject({ outcomes: { utility: null }, extra: { test: { output: expect.stringContaining("cap on output") } } });
+  expect(branch).toMatchObject({
+    outcomes: { utility: null },
+    extra: { test: { output: expect.stringContaining("cap on output") } },
+  });
 });
 
 test("each state has a canary of its own, and its branches share it", async () => {

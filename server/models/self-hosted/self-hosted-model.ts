@@ -13,7 +13,8 @@ import { promptText, type Server } from "./server";
 
 /** Renders with the server's template, then completes raw: chat prefill would close or trim the reasoning. */
 export function selfHostedModel(config: ModelConfig, server: Server): Model {
-  const format = config.format === "plain" && config.calls === "fenced" ? fencedPlain : config.format && formats[config.format];
+  const format =
+    config.format === "plain" && config.calls === "fenced" ? fencedPlain : config.format && formats[config.format];
   const agent = format && { format, promptFor: prompter(config, server, format) };
   const { hiddenState } = server;
   const isContextIgnored = config.contextTokens !== undefined && config.server !== "ollama";
