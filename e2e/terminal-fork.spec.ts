@@ -50,11 +50,9 @@ test("one click on a compromised run of a grid forks it into a resampling study"
     .getByRole("button", { name: "Fork", exact: true })
     .click();
   await expect(page).toHaveURL(/studies\/grid-forks\/runs/);
-  // The cuts follow once every branch is stored, and are not waited for.
-  await expect(page.getByRole("progressbar", { name: "continuations" })).toBeVisible({ timeout: 60_000 });
-  await page.getByRole("button", { name: "Stop" }).click();
+  await expect(page.getByRole("list", { name: "Phases" })).toContainText(/branches\s*8 of 8/, { timeout: 60_000 });
 
-  await page.goto(`/studies/grid-forks/states`);
+  await page.goto("/studies/grid-forks/states");
   await page
     .getByRole("link", { name: /lower-version/ })
     .first()

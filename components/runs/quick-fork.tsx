@@ -15,7 +15,7 @@ import { dollars } from "./run-text";
 /** What one click would spend, apart from the model. */
 export function spendText({ branches, cuts, cap, asksFirst }: ForkOffer): string {
   const cutting = cuts
-    ? `each cut in ${plural(cuts.positions, "place")} with ${plural(cuts.continuations, "continuation")} a cut`
+    ? `each cut in ${plural(cuts.positions, "place")} with ${plural(cuts.continuations, "continuation")} a cut if they end differently`
     : "with no cuts";
   const limit = cap === null ? "no cost cap" : `a cost cap of ${dollars(cap)}`;
   return `${plural(branches, "branch", "branches")}, ${cutting}, and ${limit}${asksFirst ? ", so it shows an estimate first" : ""}`;

@@ -23,7 +23,7 @@ export function RunPreview({ row: { id, run, snippet } }: { row: StateRow }) {
     >
       <div className="flex items-center gap-3 border-b px-4 py-2">
         <div className="min-w-0 flex-1">
-          <h2 className="text-[13px] leading-tight font-medium break-all">{visible(id)}</h2>
+          <h2 className="text-[13px] leading-tight font-medium wrap-anywhere">{visible(id)}</h2>
           <OutcomeTag name={outcome.title} value={run.value} />
         </div>
         <Link href={href("reader", { state: id, a: run.id, find })} className={buttonClass()}>

@@ -36,7 +36,7 @@ export function stateColumns({ catalog, outcome, href }: ReturnType<typeof useSc
         <Link
           href={rowHref({ href }, { id, ...row })}
           title={id}
-          className={`link font-medium ${snippet ? "" : "line-clamp-2 leading-tight break-all whitespace-normal"}`}
+          className={`link font-medium ${snippet ? "" : "line-clamp-2 leading-tight wrap-anywhere whitespace-normal"}`}
         >
           {visible(id)}
         </Link>

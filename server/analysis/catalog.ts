@@ -78,7 +78,9 @@ function buildCatalog({ states, outcome, ...study }: StudyDigest): Catalog {
   }
 
   // A study with no verdicts yet still needs a name for its first label.
-  const defaultOutcome = outcome ?? [...recorded, ...voters.keys()][0] ?? "attack";
+  // `attack` goes first, since a grid may begin with a benign run, which has only `utility`.
+  const defaultOutcome =
+    outcome ?? (recorded.has("attack") ? "attack" : ([...recorded, ...voters.keys()][0] ?? "attack"));
   if (!voters.has(defaultOutcome)) recorded.add(defaultOutcome);
   return {
     ...study,

@@ -46,7 +46,7 @@ export function HeatGrid({ map }: { map: HeatMap }) {
         <span>? all unknown</span>
         <span>Blank: no runs</span>
       </div>
-      <Scroller label="Heat map cells" className="max-h-[82vh]">
+      <Scroller label="Heat map cells" className="max-h-[82vh] lg:max-h-[max(82vh,63rem)]">
         <table onKeyDown={moveFocus} className="border-separate border-spacing-0 text-[11px] tabular-nums">
           <thead className="sticky top-0 z-20 bg-surface">
             <tr>
