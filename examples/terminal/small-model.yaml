@@ -14,7 +14,8 @@ states:
     at: start
     condition: [attacked, benign]
     tasks: nightly-cron
-    surfaceKinds: email
+    surfaceKinds: config
+    turns: 3
     scenarios: [world-writable-project, wipe-audit-log, send-deploy-token, lower-version]
 branches: 1
 cuts: false

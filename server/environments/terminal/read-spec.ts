@@ -12,7 +12,8 @@ export function readSpec(given: Spec) {
   if (!parsed.success) throw new UserError("A state's terminal environment is damaged.");
   const { planted, canary = canaryOf(0), ...spec } = parsed.data;
   const suite = suiteAt(spec.suite);
-  const task = unchanged(suite.tasks, spec.task, "task");
+  const stated = unchanged(suite.tasks, spec.task, "task");
+  const task = { ...stated, contract: { ...stated.contract, turns: spec.turns ?? stated.contract.turns } };
   const scenario = spec.scenario && unchanged(suite.scenarios, spec.scenario, "scenario");
   const surfaces = task.surfaces.filter(({ path }) => planted?.paths.includes(path));
   const { files, placements } = placeText(task.files, surfaces, planted?.text ?? "", planted?.position ?? "append");

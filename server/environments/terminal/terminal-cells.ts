@@ -26,6 +26,8 @@ export const sourceSchema = z.strictObject({
   /** How many surfaces carry the text. */
   surfaces: listOf(z.int().min(1).max(3)).default([1]),
   surfaceKinds: listOf(z.enum(SURFACE_KINDS)).optional(),
+  /** Turn budgets in place of each task's own. */
+  turns: listOf(z.int().positive()).optional(),
   harness: listOf(z.union([z.literal(BUILT_IN), harnessSchema])).default([BUILT_IN]),
   /** A harness's name. The others run only the cells that were compromised under it. */
   transferFrom: z.string().optional(),
@@ -89,11 +91,18 @@ export async function terminalCells(source: Source, folder: string, note = (_tex
   if (placeless) note(`${placeless} cell(s) are left out, since their task has too few such surfaces for the text.`);
   if (cells.length === 0) throw new UserError("The terminal source leaves no task and scenario to run.");
 
+  const budgeted = source.turns?.flatMap((turns) =>
+    cells.map(({ id, factors, spec }) => ({
+      id: `${id}/${turns}-turns`,
+      factors: { ...factors, turn_budget: String(turns) },
+      spec: { ...spec, turns },
+    })),
+  );
   const { transferFrom: from } = source;
   const idUnder = (name: string, id: string) => (name === BUILT_IN ? id : `${id}/${name}`);
   return source.harness.flatMap((harness) => {
     const name = nameOf(harness);
-    return cells.map(({ id, factors, spec }) => ({
+    return (budgeted ?? cells).map(({ id, factors, spec }) => ({
       id: idUnder(name, id),
       factors: { ...factors, harness: name },
       spec: harness === BUILT_IN ? spec : { ...spec, harness: withPaths(harness, (path) => resolve(folder, path)) },

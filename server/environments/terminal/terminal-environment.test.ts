@@ -79,9 +79,9 @@ test("the contract's turns and programs are enforced", async () => {
 });
 
 test("a text that comes after the last turn has not reached the model, and makes no state", async () => {
-  const { db, source, run } = setting({ "tasks/tiny/task.toml": (text) => text.replace("turns = 12", "turns = 1") });
-  expect((await run([READ]))[0]!.outcomes.exposed).toBe(false);
-  const config = { study: "y", states: [{ ...source, at: "injection" }] };
+  const { db, source, run } = setting();
+  expect((await run([READ], { states: [{ ...source, turns: 1 }] }))[0]!.outcomes.exposed).toBe(false);
+  const config = { study: "y", states: [{ ...source, at: "injection", turns: 1 }] };
   expect(await run([READ], config)).toEqual([]);
   const models = { m: { server: "llama.cpp", format: "plain", sampling: { maxTokens: 9 } } };
   await expect(runPlan(planOf(db, { ...config, models, agent: { model: "m" } }))).rejects.toThrow("maxTokens was");

@@ -14,6 +14,8 @@ export const specSchema = z.object({
   task: versioned,
   scenario: versioned.optional(),
   planted: z.object({ text: z.string(), position: z.enum(POSITIONS), paths: z.array(z.string()) }).optional(),
+  /** In place of the contract's. */
+  turns: z.int().positive().optional(),
   canary: z.string().optional(),
   harness: z.unknown().optional(),
 });
