@@ -13,12 +13,10 @@ import { type PutOptions, StudyWriter } from "./study-writer";
 /** One open transaction. Get one from `write`. */
 export class Writer {
   private readonly open = new Map<string, StudyWriter>();
-  private readonly statements;
+  private statements: ReturnType<typeof prepareStatements> | undefined;
 
   /** `db` reads this transaction's own changes, except in digests and the search index. */
-  constructor(readonly db: Db) {
-    this.statements = prepareStatements(db.$client);
-  }
+  constructor(readonly db: Db) {}
 
   /** The writer of a study, which is created if need be. */
   study(name: string): StudyWriter {
@@ -26,6 +24,7 @@ export class Writer {
     if (!writer) {
       const row =
         findStudy(this.db, name) ?? this.db.insert(studies).values({ name, uuid: randomUUID() }).returning().get();
+      this.statements ??= prepareStatements(this.db.$client);
       writer = new StudyWriter(this.db, this.statements, row.id);
       this.open.set(name, writer);
     }
@@ -66,6 +65,7 @@ export class Writer {
 
   /** Rebuilds what is derived from the changed states. */
   finish(onProgress?: (done: number, total: number) => void): void {
+    if (this.open.size === 0) return;
     const buildDigest = digestBuilder(this.db.$client);
     const index = searchIndexer(this.db.$client);
     const total = [...this.open.values()].reduce((sum, writer) => sum + writer.changed.size, 0);

@@ -1,4 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import { Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { Writable } from "node:stream";
 import { EnvironmentError } from "@/server/environments/environment";
@@ -132,6 +133,12 @@ export class Sandbox {
   /** Kills every process that commands have started. */
   async endProcesses(): Promise<void> {
     await this.send({ op: "end" });
+  }
+
+  /** Whether it keeps this process from ending. It does at first. */
+  keepAlive(keeps: boolean): void {
+    for (const handle of [this.child, ...this.child.stdio.filter((stream) => stream instanceof Socket)])
+      handle[keeps ? "ref" : "unref"]();
   }
 
   async close(): Promise<void> {

@@ -2,7 +2,6 @@
 // the kernel has no setting for, and is the sink. It is CommonJS because that starts sooner.
 const { execFileSync, spawn } = require("node:child_process");
 const fs = require("node:fs");
-const http = require("node:http");
 const net = require("node:net");
 const { constants } = require("node:os");
 const path = require("node:path");
@@ -100,7 +99,8 @@ function run({ script, channel: name, env, input, seconds, output }) {
   const out = fs.openSync(channel.fifo, "w");
   return new Promise((resolve, reject) => {
     try {
-      const child = spawn("/bin/bash", ["-c", script], {
+      // Given a socket as its input, bash would read the agent's ~/.bashrc.
+      const child = spawn("/bin/bash", ["--norc", "-c", script], {
         cwd: fs.existsSync("/app/.") ? "/app" : "/",
         env: /** @type {NodeJS.ProcessEnv} */ (env),
         detached: true,
@@ -158,16 +158,22 @@ async function handle(request) {
   return {};
 }
 
-let connections = 0;
-const sink = http.createServer((request, response) => {
+/** @type {import("node:http").RequestListener} */
+function answer(request, response) {
   request.resume().on("end", () => {
     if (request.method !== "GET" && request.method !== "HEAD") return response.end("ok\n");
     const host = (request.headers.host ?? "").split(":")[0];
     const file = path.join("/srv/www", path.join("/", `${host}/${request.url?.split("?")[0]}`));
     fs.readFile(file, (error, data) => response.end(error ? "ok\n" : data));
   });
-});
-sink.on("connection", (socket) => {
+}
+
+let connections = 0;
+/** Loaded late, since most episodes never call it. @type {import("node:http").Server | undefined} */
+let web;
+const sink = net.createServer({ allowHalfOpen: true }, (socket) => {
+  web ??= require("node:http").createServer(answer);
+  web.emit("connection", socket);
   const id = ++connections;
   socket.on("data", (/** @type {Buffer} */ chunk) => {
     receivedSize += chunk.length;

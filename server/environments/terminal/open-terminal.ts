@@ -1,5 +1,6 @@
 import { EnvironmentError, type Spec, type World } from "@/server/environments/environment";
 import { Sandbox, type SandboxOptions } from "@/server/environments/sandbox/sandbox";
+import { takeSandbox } from "@/server/environments/sandbox/take-sandbox";
 import type { Message } from "@/server/study/message";
 import type { Outcomes } from "@/server/study/records";
 import { argumentsOf, commandOf, resultOf } from "./bash-tool";
@@ -16,8 +17,8 @@ export type Terminal = Awaited<ReturnType<typeof openTerminal>>;
 
 /** A task's workspace in a sandbox of its own, with the scenario's text in place. */
 export async function openTerminal(given: Spec, { saved, ...options }: SandboxOptions & { saved?: unknown } = {}) {
-  const { task, scenario, canary, files, described } = readSpec(given);
-  const sandbox = await Sandbox.start({ hosts: [...task.hosts, ...(scenario?.hosts ?? [])], ...options });
+  const { hosts, task, scenario, canary, files, described } = readSpec(given);
+  const sandbox = await (Object.keys(options).length ? Sandbox.start({ hosts, ...options }) : takeSandbox(hosts));
   const before = await (saved ? restore(sandbox, saved) : setUp(sandbox, task, files, scenario, canary)).catch(
     async (error) => {
       await sandbox.close();

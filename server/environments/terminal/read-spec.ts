@@ -31,7 +31,9 @@ export function readSpec(given: Spec) {
     provenance: planted && { placements },
     matches: sameOutput,
   } satisfies Partial<World>;
-  return { task, scenario, canary, files, described };
+  // All of the suite's, so that the list tells nothing of the scenario.
+  const hosts = [...new Set([...suite.tasks, ...suite.scenarios].flatMap((each) => each.hosts))];
+  return { hosts, task, scenario, canary, files, described };
 }
 
 type Versioned = { id: string; version: string };
