@@ -1,0 +1,17 @@
+import { createContext, use } from "react";
+
+/** What this visitor may do. A control for anything else is left out; the server does the refusing. */
+export type Access = {
+  /** Label and note branches. */
+  canLabel: boolean;
+  /** Import, delete, sample, fork and stop. */
+  canChange: boolean;
+};
+
+export const READ_ONLY: Access = { canLabel: false, canChange: false };
+
+export const AccessContext = createContext<Access>({ canLabel: true, canChange: true });
+
+export function useAccess(): Access {
+  return use(AccessContext);
+}
