@@ -208,3 +208,13 @@ export const calls = sqliteTable(
   },
   (table) => [primaryKey({ columns: [table.studyId, table.unit, table.call] })],
 );
+
+/** Who may use a server that asks for a token. `hash` is the token's SHA-256; the token itself is never stored. */
+export const tokens = sqliteTable("tokens", {
+  id: integer("id").primaryKey({ autoIncrement: true }),
+  name: text("name").notNull(),
+  hash: text("hash").notNull().unique(),
+  readOnly: flag("read_only").notNull(),
+  createdAt: integer("created_at").notNull(),
+  revokedAt: integer("revoked_at"),
+});

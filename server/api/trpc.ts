@@ -1,9 +1,10 @@
 import { initTRPC, TRPCError } from "@trpc/server";
 import { ZodError, z } from "zod";
 import type { Db } from "@/db/open-db";
+import type { Person } from "@/server/study/person";
 import { NotFoundError, UserError } from "@/server/study/user-error";
 
-export type Context = { db: Db };
+export type Context = { db: Db; person?: Person };
 
 const t = initTRPC.context<Context>().create({
   isDev: false,

@@ -1,4 +1,5 @@
 import { fetchRequestHandler } from "@trpc/server/adapters/fetch";
+import { personOf } from "@/server/access/person-header";
 import { appRouter } from "@/server/api/root";
 import { servedDb } from "@/server/api/served-db";
 
@@ -7,7 +8,7 @@ function handler(req: Request) {
     endpoint: "/api/trpc",
     req,
     router: appRouter,
-    createContext: () => ({ db: servedDb() }),
+    createContext: () => ({ db: servedDb(), person: personOf(req.headers) }),
   });
 }
 
