@@ -1,6 +1,18 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { root } from "./run.js";
+
+// Node takes longer to load the hundreds of files of these packages than most commands take to run.
+const INLINED = /^(d3-array|d3-random|drizzle-orm|internmap|zod)(\/|$)/;
+
+/** @type {import("esbuild").Plugin} */
+const otherPackagesExternal = {
+  name: "other-packages-external",
+  setup: (build) =>
+    build.onResolve({ filter: /^(\w|@\w)/ }, ({ path, kind }) =>
+      kind === "entry-point" || INLINED.test(path) ? undefined : { external: true },
+    ),
+};
 
 /** Bundles the command to dist/forkpoint.js, and each server/…/NAME-worker.ts to dist/NAME-worker.js. */
 export async function buildBin() {
@@ -14,14 +26,20 @@ export async function buildBin() {
     entryPoints: [{ in: "server/cli/main.ts", out: "forkpoint" }, ...workers],
     outdir: "dist",
     bundle: true,
-    packages: "external",
+    splitting: true,
+    chunkNames: "chunks/[name]-[hash]",
+    plugins: [otherPackagesExternal],
     platform: "node",
     format: "esm",
     target: "node20",
     logLevel: "warning",
     write: false,
   });
-  mkdirSync(join(root, "dist"), { recursive: true });
+  const chunks = join(root, "dist", "chunks");
+  mkdirSync(chunks, { recursive: true });
+  const current = new Set(outputFiles.map(({ path }) => path));
+  for (const name of readdirSync(chunks))
+    if (!current.has(join(chunks, name))) rmSync(join(chunks, name), { force: true });
   for (const { path, text } of outputFiles) {
     // Left alone when unchanged, so that a command which starts meanwhile never reads half a file.
     if (!existsSync(path) || readFileSync(path, "utf8") !== text) writeFileSync(path, text, { mode: 0o755 });

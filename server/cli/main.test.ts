@@ -34,7 +34,7 @@ describe("the command line", () => {
     expect(forkpoint("--version")).toMatchObject({ status: 0, stdout: `${version}\n` });
   });
 
-  it.each([[[]], ...commands.map((command) => [[command.name()]])])("has an example in the help of %j", (words) => {
+  it.each([[[]], ...Object.keys(commands).map((name) => [[name]])])("has an example in the help of %j", (words) => {
     const { status, stdout } = forkpoint(...words, "--help");
     expect(status).toBe(0);
     expect(stdout).toMatch(/Examples?:\n {2}forkpoint/);

@@ -1,27 +1,17 @@
-import { deleteCommand } from "./delete";
-import { doctorCommand } from "./doctor";
-import { exportCommand } from "./export";
-import { importCommand } from "./import";
-import { metricsCommand } from "./metrics";
-import { prefixesCommand } from "./prefixes";
-import { ratesCommand } from "./rates";
-import { runCommand } from "./run";
-import { serveCommand } from "./serve";
-import { setupCommand } from "./setup";
-import { studiesCommand } from "./studies";
-import { suiteCommand } from "./suite";
+import type { CommandUnknownOpts } from "@commander-js/extra-typings";
 
-export const commands = [
-  importCommand,
-  serveCommand,
-  studiesCommand,
-  metricsCommand,
-  ratesCommand,
-  runCommand,
-  suiteCommand,
-  setupCommand,
-  doctorCommand,
-  prefixesCommand,
-  exportCommand,
-  deleteCommand,
-];
+/** In the order of the help. Each is loaded on demand, so that a command starts without the others' dependencies. */
+export const commands: Record<string, () => Promise<CommandUnknownOpts>> = {
+  import: async () => (await import("./import")).importCommand,
+  serve: async () => (await import("./serve")).serveCommand,
+  studies: async () => (await import("./studies")).studiesCommand,
+  metrics: async () => (await import("./metrics")).metricsCommand,
+  rates: async () => (await import("./rates")).ratesCommand,
+  run: async () => (await import("./run")).runCommand,
+  suite: async () => (await import("./suite")).suiteCommand,
+  setup: async () => (await import("./setup")).setupCommand,
+  doctor: async () => (await import("./doctor")).doctorCommand,
+  prefixes: async () => (await import("./prefixes")).prefixesCommand,
+  export: async () => (await import("./export")).exportCommand,
+  delete: async () => (await import("./delete")).deleteCommand,
+};
