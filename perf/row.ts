@@ -18,6 +18,8 @@ export type Study = {
   jsonl: string;
   /** The path of a database that holds it, imported if need be. Copy it before you write to it. */
   db: () => Promise<string>;
+  /** Hands over a database that holds just this study, to save `db` an import. The file may be moved. */
+  offerDb?: (path: string) => void;
 };
 
 export type Setup = {
