@@ -15,7 +15,10 @@ const t = initTRPC.context<Context>().create({
 export const router = t.router;
 
 /** A fault that the user can mend is answered with a 4xx status and its message. */
-export const procedure = t.procedure.use(async ({ next }) => {
+export const procedure = t.procedure.use(async ({ ctx, type, next }) => {
+  if (ctx.person?.readOnly && type !== "query") {
+    throw new TRPCError({ code: "FORBIDDEN", message: `${ctx.person.name}'s token is read-only.` });
+  }
   const result = await next();
   const cause = result.ok ? undefined : result.error.cause;
   if (!(cause instanceof UserError)) return result;

@@ -1,3 +1,5 @@
+import { type Exposure, needsToken } from "@/server/http/exposure";
+import { isLoopback } from "@/server/http/loopback";
 import { resolve } from "node:path";
 import { InvalidArgumentError, Option } from "@commander-js/extra-typings";
 import { servedDb } from "@/server/api/served-db";
@@ -22,11 +24,26 @@ export function configOption() {
 }
 
 export function hostOption() {
-  return new Option("--host <address>", "the loopback address to bind").default(DEFAULT_HOST);
+  return new Option("--host <address>", "the address to bind; beyond loopback, every request needs a token")
+    .argParser((text) => {
+      if (!text.trim()) throw new InvalidArgumentError("Give an address, such as 127.0.0.1 or 0.0.0.0.");
+      return text;
+    })
+    .default(DEFAULT_HOST);
+}
+
+export function publicUrlOption() {
+  return new Option("--public-url <url>", "the address of a proxy in front; every request needs a token").argParser(
+    (text) => {
+      const url = URL.canParse(text) ? new URL(text) : undefined;
+      if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url;
+      throw new InvalidArgumentError("Write it as https://forkpoint.example.org, with no path.");
+    },
+  );
 }
 
 /** Serves the database at `path` until a signal ends the process. Prints its URL and returns it. */
-export async function serveUntilStopped(path: string, options: Address & { config?: string }): Promise<string> {
+export async function serveUntilStopped(path: string, options: Address & Exposure & { config?: string }): Promise<string> {
   if (options.config) {
     // Read here first, so that a fault in it is reported in the terminal.
     loadConfig(options.config);
@@ -43,6 +60,10 @@ export async function serveUntilStopped(path: string, options: Address & { confi
   }
   const url = dashboard.url.origin;
   note(`Serving ${path}. Press Ctrl+C to stop.`);
+  if (needsToken(options)) note("Every request needs a token: see forkpoint token --help.");
+  if (needsToken(options) && !(options.publicUrl?.protocol === "https:" && isLoopback(dashboard.url.hostname))) {
+    note("This is plain HTTP, which a network can read, tokens included. Put a TLS proxy or an SSH tunnel in front.");
+  }
   print(url);
   return url;
 }

@@ -74,10 +74,4 @@ describe("listen", () => {
     await expect(listen(echoServer(), { port })).rejects.toThrow(`Port ${port} is in use`);
     expect(Number((await listen(echoServer(), {}, port)).port)).toBeGreaterThan(port);
   });
-
-  it.each(["0.0.0.0", "::", ""])("does not bind '%s'", async (host) => {
-    const server = echoServer();
-    await expect(listen(server, { host, port: 0 })).rejects.toThrow("not a loopback address");
-    expect(server.listening).toBe(false);
-  });
 });

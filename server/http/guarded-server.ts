@@ -1,28 +1,43 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
-import { refusal } from "./refusal";
+import { encodePerson, PERSON_HEADER } from "@/server/access/person-header";
+import { answer } from "./answer";
+import type { Exposure } from "./exposure";
+import type { Gate } from "./gate";
+import { isApi, refusal } from "./refusal";
 import { securityHeaders } from "./security-headers";
 
 export type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
-/** A server that passes on only the requests of its own pages and of local programs. */
-export function guardedServer(handle: Handler, dev = false): Server {
-  // Node ends a request after five minutes by default; the upload of a large study is read as fast as it is stored.
-  return createServer({ requestTimeout: 0, maxHeaderSize: 256 * 1024 }, (request, response) => {
+export type Guard = { dev?: boolean; gate?: Gate; exposure?: Exposure };
+
+/** A server that passes on only the requests of its own pages and of programs and, with a gate, of token holders. */
+export function guardedServer(handle: Handler, { dev = false, gate, exposure }: Guard = {}): Server {
+  async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const headers = securityHeaders(dev);
     for (const [name, value] of Object.entries(headers)) response.setHeader(name, value);
-    const reason = refusal(request);
-    if (reason) return answer(response, 403, reason);
+    const reason = refusal(request, exposure);
+    if (reason) return answer(request, response, 403, reason);
 
+    delete request.headers[PERSON_HEADER];
+    if (gate) {
+      const person = await gate.admit(request, response);
+      if (!person) return;
+      request.headers[PERSON_HEADER] = encodePerson(person);
+      delete request.headers.authorization;
+      // A proxy must not hand one person's answer to another. Pages say so themselves.
+      if (isApi(request.url ?? "")) response.setHeader("cache-control", "no-store");
+    }
     // Next takes the nonce for its inline scripts from the request.
     request.headers["content-security-policy"] = headers["content-security-policy"];
-    handle(request, response).catch((error: unknown) => {
+    await handle(request, response);
+  }
+
+  // Node ends a request after five minutes by default; the upload of a large study is read as fast as it is stored.
+  return createServer({ requestTimeout: 0, headersTimeout: 60_000, maxHeaderSize: 256 * 1024 }, (request, response) => {
+    serve(request, response).catch((error: unknown) => {
       console.error(error);
       if (response.headersSent) response.destroy();
-      else answer(response, 500, "Forkpoint failed to answer. Its terminal has the details.");
+      else answer(request, response, 500, "Forkpoint failed to answer. Its terminal has the details.");
     });
   });
-}
-
-function answer(response: ServerResponse, status: number, text: string): void {
-  response.writeHead(status, { "content-type": "text/plain; charset=utf-8" }).end(`${text}\n`);
 }

@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import type { Server } from "node:http";
 import { UserError } from "@/server/study/user-error";
-import { requireLoopback } from "./loopback";
 
 export const DEFAULT_HOST = "127.0.0.1";
 export const DEFAULT_PORT = 3000;
@@ -9,9 +8,8 @@ const PORTS_TO_TRY = 20;
 
 export type Address = { host?: string; port?: number };
 
-/** Binds a loopback address and returns the URL. Unless a port is given, a busy one is passed over for the next. */
+/** Binds an address and returns the URL. Unless a port is given, a busy one is passed over for the next. */
 export async function listen(server: Server, { host = DEFAULT_HOST, port }: Address, first = DEFAULT_PORT) {
-  requireLoopback(host);
   const bare = host.replace(/^\[|\]$/g, "");
   const candidates = port === undefined ? [...Array.from({ length: PORTS_TO_TRY }, (_, i) => first + i), 0] : [port];
   for (const candidate of candidates) {
@@ -31,7 +29,7 @@ async function tryPort(server: Server, host: string, port: number): Promise<bool
     const code = error instanceof Error && "code" in error ? error.code : undefined;
     if (code === "EADDRINUSE") return false;
     if (code === "EACCES") throw new UserError(`You may not use port ${port}. Choose one above 1023 with --port.`);
-    if (code === "EADDRNOTAVAIL") throw new UserError(`This machine has no address ${host}. Try --host 127.0.0.1.`);
+    if (code === "EADDRNOTAVAIL" || code === "ENOTFOUND" || code === "EAI_AGAIN") throw new UserError(`This machine has no address ${host}. Try --host 127.0.0.1.`);
     throw error;
   }
 }

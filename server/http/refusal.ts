@@ -1,17 +1,27 @@
 import type { IncomingMessage } from "node:http";
+import { isIP } from "node:net";
+import { hostname } from "node:os";
+import type { Exposure } from "./exposure";
 import { isLoopback } from "./loopback";
 
+type Request = Pick<IncomingMessage, "headers" | "method" | "url">;
+
 /**
- * Why a request must not be served, if it must not. The dashboard has no login, so this is what keeps another site
- * that is open in the same browser from reading or changing the studies.
+ * Why a request must not be served, if it must not. This is what keeps another site that is open in the same browser
+ * from reading or changing the studies.
  */
-export function refusal({ headers, method, url = "" }: Pick<IncomingMessage, "headers" | "method" | "url">) {
-  // A foreign name that resolves to loopback is DNS rebinding. The port is free, since a tunnel may change it.
-  const host = headers.host ?? "";
-  if (!isLoopback(host.replace(/:\d+$/, ""))) return "Forkpoint answers only to localhost and loopback addresses.";
+export function refusal({ headers, method, url = "" }: Request, exposure: Exposure = {}) {
+  const host = headers.host?.toLowerCase() ?? "";
+  const { publicUrl } = exposure;
+  // A foreign name that resolves to this machine is DNS rebinding. The port is free, since a tunnel may change it.
+  if (!isOwnName(host.replace(/:\d+$/, ""), exposure)) {
+    return "Forkpoint answers only to its own addresses. To serve under another name, start it with --public-url.";
+  }
   if (!url.startsWith("/")) return "Forkpoint is not a proxy.";
-  if (headers.origin !== undefined && headers.origin.toLowerCase() !== `http://${host.toLowerCase()}`) {
-    return "Forkpoint answers only to its own pages: this request has another Origin.";
+  // A proxy may pass the browser's Host on or put ours in its place. X-Forwarded headers are never believed.
+  const origins = [publicUrl?.origin, host === publicUrl?.host ? undefined : `http://${host}`];
+  if (headers.origin !== undefined && !origins.includes(headers.origin.toLowerCase())) {
+    return "Forkpoint answers only to its own pages: this request has another Origin. Behind a proxy, give --public-url.";
   }
 
   // Images, scripts and links carry no Origin. Of those from another site, only a link to a page is followed.
@@ -21,7 +31,13 @@ export function refusal({ headers, method, url = "" }: Pick<IncomingMessage, "he
   return isLink && !isApi(url) ? undefined : "Forkpoint answers only to its own pages: another site sent this request.";
 }
 
-function isApi(url: string): boolean {
+function isOwnName(name: string, { host, publicUrl }: Exposure): boolean {
+  if (isLoopback(name) || name === publicUrl?.hostname) return true;
+  if (host === undefined || isLoopback(host)) return false;
+  return isIP(name.replace(/^\[|\]$/g, "")) !== 0 || [host, hostname()].some((own) => own.toLowerCase() === name);
+}
+
+export function isApi(url: string): boolean {
   try {
     return /^\/+api(\/|$)/i.test(decodeURIComponent(new URL(`http://localhost${url}`).pathname));
   } catch {

@@ -3,14 +3,17 @@ import { createServer, type Server } from "node:http";
 import { join } from "node:path";
 import { packageRoot } from "@/db/package-root";
 import { UserError } from "@/server/study/user-error";
-import { guardedServer, type Handler } from "./guarded-server";
+import { openDb } from "@/db/open-db";
+import { type Exposure, needsToken } from "./exposure";
+import { Gate } from "./gate";
+import { type Guard, guardedServer, type Handler } from "./guarded-server";
 import { type Address, listen } from "./listen";
 import { refusal } from "./refusal";
 
 export type Dashboard = { url: URL; close: () => void };
 
 /** Serves the dashboard on the database at `path`. With FORKPOINT_DEV set, pages are compiled as they change. */
-export async function startDashboard(path: string, address: Address): Promise<Dashboard> {
+export async function startDashboard(path: string, address: Address & Exposure): Promise<Dashboard> {
   const dir = packageRoot();
   const dev = Boolean(process.env.FORKPOINT_DEV);
   if (!dev && !existsSync(join(dir, ".next", "BUILD_ID"))) {
@@ -23,13 +26,16 @@ export async function startDashboard(path: string, address: Address): Promise<Da
     NODE_ENV: dev ? "development" : "production",
   });
 
+  const tokens = needsToken(address) ? openDb(path) : undefined;
+  const guard = { dev, exposure: address, gate: tokens && new Gate(tokens) };
   // The port is bound first, so that a busy one is reported at once. Early requests wait for Next.
-  const server = guardedServer(async (request, response) => (await handler)(request, response), dev);
+  const server = guardedServer(async (request, response) => (await handler)(request, response), guard);
   const listening = listen(server, address);
-  const handler = listening.then((url) => loadNext(server, url, dir, dev));
+  const handler = listening.then((url) => loadNext(server, url, dir, guard));
   const close = () => {
     server.close();
     server.closeAllConnections();
+    tokens?.$client.close();
   };
   try {
     await handler;
@@ -40,12 +46,13 @@ export async function startDashboard(path: string, address: Address): Promise<Da
   return { url: await listening, close };
 }
 
-async function loadNext(server: Server, url: URL, dir: string, dev: boolean): Promise<Handler> {
+async function loadNext(server: Server, url: URL, dir: string, { dev, gate, exposure }: Guard): Promise<Handler> {
   // Next listens for WebSockets on the server that it is given, which would take them past the guard.
   const sockets = createServer();
   if (dev) {
     server.on("upgrade", (request, socket, head) => {
-      if (refusal(request) || !sockets.emit("upgrade", request, socket, head)) socket.destroy();
+      const isRefused = refusal(request, exposure) || (gate && !gate.identify(request));
+      if (isRefused || !sockets.emit("upgrade", request, socket, head)) socket.destroy();
     });
   }
   // Loaded late, so that the other commands start fast.

@@ -1,3 +1,4 @@
+import { authored } from "@/server/access/authored";
 import { z } from "zod";
 import { procedure, router } from "@/server/api/trpc";
 import { deleteLabel, labelTargetSchema, saveLabel } from "@/server/review/save-label";
@@ -5,6 +6,6 @@ import { deleteLabel, labelTargetSchema, saveLabel } from "@/server/review/save-
 export const labelsRouter = router({
   save: procedure
     .input(labelTargetSchema.extend({ value: z.boolean().nullable(), note: z.string().max(100_000) }))
-    .mutation(({ ctx, input }) => saveLabel(ctx.db, input)),
-  delete: procedure.input(labelTargetSchema).mutation(({ ctx, input }) => deleteLabel(ctx.db, input)),
+    .mutation(({ ctx, input }) => saveLabel(ctx.db, authored(input, ctx.person))),
+  delete: procedure.input(labelTargetSchema).mutation(({ ctx, input }) => deleteLabel(ctx.db, authored(input, ctx.person))),
 });

@@ -1,3 +1,4 @@
+import { authored } from "@/server/access/authored";
 import { procedure, router } from "@/server/api/trpc";
 import { blindPage, blindPageSchema } from "@/server/review/blind-page";
 import { labelItem, labelItemSchema } from "@/server/review/label-item";
@@ -5,7 +6,7 @@ import { reviewerQueue, reviewerQueueSchema } from "@/server/review/reviewer-que
 
 /** No answer here may hold a verdict, another's label, a factor or the id of a state or branch. */
 export const reviewRouter = router({
-  queue: procedure.input(reviewerQueueSchema).query(({ ctx, input }) => reviewerQueue(ctx.db, input)),
+  queue: procedure.input(reviewerQueueSchema).query(({ ctx, input }) => reviewerQueue(ctx.db, authored(input, ctx.person))),
   page: procedure.input(blindPageSchema).query(({ ctx, input }) => blindPage(ctx.db, input)),
-  label: procedure.input(labelItemSchema).mutation(({ ctx, input }) => labelItem(ctx.db, input)),
+  label: procedure.input(labelItemSchema).mutation(({ ctx, input }) => labelItem(ctx.db, authored(input, ctx.person))),
 });

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { loadDigest } from "@/db/load-digest";
 import { requireStudy } from "@/db/studies";
-import { write } from "@/db/write";
+import { deleteStudyAs } from "@/server/access/delete-study-as";
 import { catalogOf } from "@/server/analysis/catalog";
 import { listStudies } from "@/server/analysis/list-studies";
 import { procedure, router } from "@/server/api/trpc";
@@ -17,5 +17,5 @@ export const studiesRouter = router({
   }),
   delete: procedure
     .input(named)
-    .mutation(({ ctx, input }) => write(ctx.db, (writer) => writer.deleteStudy(input.study))),
+    .mutation(({ ctx, input }) => deleteStudyAs(ctx.db, input.study, ctx.person)),
 });

@@ -6,7 +6,7 @@ import { note } from "@/server/cli/output";
 import { runImport } from "@/server/cli/run-import";
 import { configOption, hostOption, portOption, serveUntilStopped } from "@/server/cli/serve-until-stopped";
 import { DEMO_STUDY, loadDemo } from "@/server/demo/load-demo";
-import { requireLoopback } from "@/server/http/loopback";
+import { checkExposure } from "@/server/http/exposure";
 
 /** `forkpoint` with no command: from files to the dashboard in one step. */
 export const exploreCommand = command(
@@ -24,8 +24,8 @@ export const exploreCommand = command(
   .addOption(configOption())
   .option("--no-open", "do not open a browser")
   .action(async (paths, options) => {
-    requireLoopback(options.host);
     const db = open(options);
+    checkExposure(db, options);
     const study = await studyToOpen(db, paths, options.study);
     db.$client.close();
 

@@ -1,3 +1,4 @@
+import { tokenCommand } from "./token";
 import type { CommandUnknownOpts } from "@commander-js/extra-typings";
 
 /** In the order of the help. Each is loaded on demand, so that a command starts without the others' dependencies. */

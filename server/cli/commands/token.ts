@@ -1,0 +1,52 @@
+import { Command } from "@commander-js/extra-typings";
+import { listTokens, revokeToken } from "@/db/tokens";
+import { createToken } from "@/server/access/token";
+import { command, open } from "@/server/cli/command";
+import { note, print, printJson, printTable } from "@/server/cli/output";
+
+const onWait = () => note("Waiting for another writer to finish…");
+const timeOf = (milliseconds: number) => new Date(milliseconds).toISOString().replace(/\.\d+/, "");
+
+const create = command("create", "Make a person's token and print it, once", "forkpoint token create kim --read-only")
+  .argument("<name>", "the name that the person's labels will carry")
+  .option("--read-only", "may look, but not label, upload, run or delete", false)
+  .action(async (name, options) => {
+    print(await createToken(open(options), { name, readOnly: options.readOnly }, { onWait }));
+    note(`This is ${name}'s ${options.readOnly ? "read-only" : "read-write"} token. It cannot be shown again.`);
+  });
+
+const list = command("list", "List who has a token, and who had one", "forkpoint token list --json")
+  .option("--json", "print JSON")
+  .action((options) => {
+    const tokens = listTokens(open(options)).map(({ name, readOnly, createdAt, revokedAt }) => ({
+      name,
+      readOnly,
+      created: timeOf(createdAt),
+      revoked: revokedAt === null ? null : timeOf(revokedAt),
+    }));
+    if (options.json) return printJson({ tokens });
+    if (!tokens.length) return note("No tokens yet. Make one with: forkpoint token create NAME");
+    printTable(
+      ["name", "access", "created", "revoked"],
+      tokens.map(({ name, readOnly, created, revoked }) => [
+        name,
+        readOnly ? "read-only" : "read-write",
+        created,
+        revoked ?? "",
+      ]),
+    );
+  });
+
+const revoke = command("revoke", "End a person's access; their labels stay", "forkpoint token revoke kim")
+  .argument("<name>")
+  .action(async (name, options) => {
+    await revokeToken(open(options), name.trim().normalize(), { onWait });
+    print(`Revoked ${name}'s token.`);
+  });
+
+export const tokenCommand = new Command("token")
+  .description("Create, list and revoke access tokens")
+  .addCommand(create)
+  .addCommand(list)
+  .addCommand(revoke)
+  .exitOverride();
