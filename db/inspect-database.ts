@@ -1,5 +1,6 @@
 import Database from "better-sqlite3";
 import { UserError } from "@/server/study/user-error";
+import { closeUntouched } from "./close-untouched";
 import { explainFailure, sqliteCode } from "./explain-failure";
 import { pendingMigrations } from "./migrate";
 
@@ -31,6 +32,7 @@ function inspect<T>(path: string, look: (sqlite: Database.Database) => T): T {
     sqlite = new Database(path, { fileMustExist: true, timeout: 1000 });
     return look(sqlite);
   } catch (error) {
+    if (sqlite) closeUntouched(sqlite);
     throw explainFailure(error, path);
   } finally {
     sqlite?.close();

@@ -2,8 +2,9 @@ import { mkdirSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import Database from "better-sqlite3";
 import { type BetterSQLite3Database, drizzle } from "drizzle-orm/better-sqlite3";
+import { closeUntouched } from "./close-untouched";
 import { explainFailure } from "./explain-failure";
-import { migrate } from "./migrate";
+import { type MigrateOptions, migrate } from "./migrate";
 
 export type Db = BetterSQLite3Database & { $client: Database.Database };
 
@@ -12,15 +13,15 @@ export function databasePath(given?: string): string {
 }
 
 /** Opens a database for reading, creating or migrating it as needed. Changes go through `write`. */
-export function openDb(path: string): Db {
+export function openDb(path: string, options?: MigrateOptions): Db {
   let sqlite: Database.Database | undefined;
   try {
     mkdirSync(dirname(path), { recursive: true });
     sqlite = new Database(path, { timeout: 10_000 });
-    migrate(sqlite);
+    migrate(sqlite, options);
     return drizzle(sqlite);
   } catch (error) {
-    sqlite?.close();
+    if (sqlite) closeUntouched(sqlite);
     throw explainFailure(error, path);
   }
 }

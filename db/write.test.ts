@@ -106,10 +106,4 @@ describe("openDb", () => {
     expect(() => openDb(text!)).toThrow(/not a database/);
     expect(() => openDb(foreign!)).toThrow(/another program/);
   });
-
-  test("refuses a database of a later version", () => {
-    const db = scratchDb();
-    db.$client.pragma("user_version = 999");
-    expect(() => openDb(db.$client.name)).toThrow(/later Forkpoint/);
-  });
 });

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Database } from "better-sqlite3";
 import { explainFailure, sqliteCode } from "./explain-failure";
+import { pendingMigrations } from "./migrate";
 import { type Db, openDb } from "./open-db";
 import { Writer } from "./writer";
 
@@ -25,6 +26,8 @@ export async function write<T>(
   const sqlite = connection.$client;
   try {
     await takeLock(sqlite, options);
+    // A later Forkpoint may have upgraded the file during the wait.
+    pendingMigrations(sqlite);
     const writer = new Writer(connection);
     const result = await work(writer);
     options.signal?.throwIfAborted();
@@ -46,6 +49,8 @@ async function takeLock(sqlite: Database, { onWait, signal }: WriteOptions): Pro
   sqlite.pragma("cache_size = -65536");
   for (let attempt = 0; ; attempt += 1) {
     try {
+      // A restored backup has no write-ahead log, and its readers would block each commit.
+      sqlite.pragma("journal_mode = wal");
       sqlite.exec("begin immediate");
       return;
     } catch (error) {

@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from "@commander-js/extra-typings";
 import { type Db, databasePath, openDb } from "@/db/open-db";
 import type { Scope } from "@/server/analysis/scope";
+import { note } from "./output";
 
 /** A command with what every command has: `--db`, and an example in its help. */
 export function command(name: string, summary: string, ...examples: string[]) {
@@ -15,7 +16,7 @@ export function command(name: string, summary: string, ...examples: string[]) {
 }
 
 export function open(options: { db?: string }): Db {
-  return openDb(databasePath(options.db));
+  return openDb(databasePath(options.db), { onNote: note });
 }
 
 export function whereOption() {
