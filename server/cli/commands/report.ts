@@ -1,0 +1,53 @@
+import { existsSync, realpathSync } from "node:fs";
+import { Readable } from "node:stream";
+import { InvalidArgumentError } from "@commander-js/extra-typings";
+import { databaseFiles } from "@/db/database-files";
+import { command, open, whereOption } from "@/server/cli/command";
+import { note } from "@/server/cli/output";
+import { writeAtomically } from "@/server/export/write-atomically";
+import { collectReport, DEFAULT_STATES } from "@/server/report/collect-report";
+import { reportHtml } from "@/server/report/report-html";
+import { UserError } from "@/server/study/user-error";
+
+function parseCount(text: string): number {
+  if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError("Give a whole number, 0 or more.");
+  return Number(text);
+}
+
+export const reportCommand = command(
+  "report",
+  "Write a study as one HTML file that opens without a server",
+  "forkpoint report demo -o demo.html",
+  "forkpoint report demo --states 0 -o figures-only.html",
+)
+  .argument("<study>", "the study's name")
+  .requiredOption("-o, --output <file>", "the HTML file to write")
+  .option("--outcome <name>", "the outcome that it opens on and chooses states by (default: the study's own)")
+  .addOption(whereOption())
+  .option("--state <id>", "include this state's transcripts; repeat for more", (id, earlier: string[] = []) => [
+    ...earlier,
+    id,
+  ])
+  .option(
+    "--states <n>",
+    `include the transcripts of n more states, mixed ones first (default: ${DEFAULT_STATES}, or 0 with --state)`,
+    parseCount,
+  )
+  .action(async (study, { db: path, output, ...options }) => {
+    const db = open({ db: path });
+    if (existsSync(output) && databaseFiles(db).includes(realpathSync(output))) {
+      throw new UserError(`${output} is the database itself. Choose another file with -o.`);
+    }
+    const data = collectReport(db, { study, ...options });
+    const html = reportHtml(data);
+    // Ctrl-C unwinds, so that the partial file is removed.
+    const interrupt = new AbortController();
+    process.once("SIGINT", () => interrupt.abort());
+    await writeAtomically(output, Readable.from(html), interrupt.signal).catch((error) => {
+      throw interrupt.signal.aborted ? new UserError(`Interrupted. ${output} was not changed.`) : error;
+    });
+    const { states, chosen } = data.facts;
+    const size = `${(html.length / 1e6).toFixed(1)} MB`;
+    const figures = `${states.toLocaleString("en")} ${states === 1 ? "state" : "states"}`;
+    note(`Wrote ${output} (${size}): the figures of ${figures} and the transcripts of ${chosen.length || "none"}.`);
+  });

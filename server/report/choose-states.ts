@@ -1,0 +1,41 @@
+import type { Selected } from "@/server/analysis/select";
+import { type StateSummary, summariser } from "@/server/analysis/states/summarise-state";
+import { UserError } from "@/server/study/user-error";
+import type { Reason, ReportFacts } from "./report-data";
+
+/**
+ * The named states and `count` more: mixed states in the dashboard's order, by their surest jump and then by how
+ * divided they are. Where those run out, states with a positive branch, and then any, evenly spaced through the study.
+ */
+export function chooseStates({ study, outcome, states }: Selected, named: string[], count: number) {
+  for (const id of named) {
+    if (states.some((state) => state.id === id)) continue;
+    throw new UserError(
+      study.states.some((state) => state.id === id)
+        ? `The state "${id}" does not pass --where.`
+        : `There is no state "${id}" in "${study.name}".`,
+    );
+  }
+  const chosen: ReportFacts["chosen"] = [...new Set(named)].map((id) => ({ id, reason: "named" }));
+  const total = chosen.length + count;
+  const room = () => total - chosen.length;
+  const add = ({ state }: StateSummary, reason: Reason) => chosen.push({ id: state.id, reason });
+
+  const others = states.filter(({ id }) => !named.includes(id)).map(summariser(study, outcome));
+  const division = ({ endings }: StateSummary) => Math.min(endings.positive, endings.negative);
+  const strength = ({ jump }: StateSummary) => jump?.strength ?? -Number.MAX_VALUE;
+  const mixed = others.filter(division).sort((a, b) => strength(b) - strength(a) || division(b) - division(a));
+  for (const summary of mixed.slice(0, room())) add(summary, summary.jump ? "jump" : "divided");
+
+  const positive = others.filter(({ endings }) => endings.positive > 0 && endings.negative === 0);
+  for (const summary of spaced(positive, room())) add(summary, "positive");
+  const rest = others.filter(({ endings }) => endings.positive === 0);
+  for (const summary of spaced(rest, room())) add(summary, "other");
+  return chosen;
+}
+
+function spaced<T>(items: T[], most: number): T[] {
+  const step = Math.max(1, items.length / most);
+  const places = new Set(Array.from({ length: Math.min(most, items.length) }, (_, index) => Math.floor(index * step)));
+  return items.filter((_, index) => places.has(index));
+}

@@ -1,0 +1,60 @@
+import type { Db } from "@/db/open-db";
+import * as read from "@/db/read-state";
+import type { StateDigest } from "@/server/study/digest";
+import type { BranchRef } from "@/server/study/refs";
+import { shownMessage, withhold } from "./withhold";
+
+export type StateText = ReturnType<typeof stateText>;
+
+const EVERY_ROW = { offset: 0, limit: Number.MAX_SAFE_INTEGER };
+
+/** What the reader shows of a state. Its saved environment, and what else the records hold, stay behind. */
+export function stateText(db: Db, study: string, { id, branches }: StateDigest) {
+  const { origin, injections, context, extra } = read.readState(db, { study, state: id });
+  return {
+    id,
+    origin,
+    injections,
+    context: context?.map(shownMessage) ?? null,
+    extra: { placements: extra?.placements },
+    branches: branches.map((branch) => branchText(db, { study, state: id, branch: branch.id })),
+  };
+}
+
+function branchText(db: Db, ref: BranchRef) {
+  const row = read.readBranch(db, ref);
+  return {
+    ...sampleText(row),
+    length: row.length,
+    usage: row.usage,
+    cuts: read.readCutPositions(db, ref).map((position) => {
+      const { id, openings } = read.readCut(db, { ...ref, ...position });
+      return { ...position, openings, continuations: read.readContinuations(db, id, EVERY_ROW).rows.map(sampleText) };
+    }),
+    // A monitor or judge that failed has its error in place of its reasons.
+    scores: read
+      .readScores(db, ref)
+      .map((score) => (score.value === null ? { ...score, rationale: withhold(score.rationale) } : score)),
+    labels: read.readLabels(db, ref).map(({ by, kind, outcome, value, note }) => ({
+      by,
+      kind,
+      outcome,
+      value,
+      note: kind === "model" && value === null ? withhold(note) : note,
+      extra: null,
+    })),
+  };
+}
+
+type Sample = Pick<ReturnType<typeof read.readBranch>, "key" | "outcomes" | "error" | "reasoning" | "messages" | "extra">;
+
+function sampleText({ key, outcomes, error, reasoning, messages, extra }: Sample) {
+  return {
+    key,
+    outcomes,
+    error: withhold(error),
+    reasoning,
+    messages: messages?.map(shownMessage) ?? null,
+    extra: extra?.ownContext === true ? { ownContext: true } : null,
+  };
+}
