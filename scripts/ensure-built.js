@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildBin } from "./build-bin.js";
+import { buildReport } from "./build-report.js";
 import { fail, root, runTool } from "./run.js";
 
 const FOLDERS = ["app", "components", "db", "public", "server"];
@@ -13,10 +14,14 @@ const STAMP = join(root, ".next", "source-hash");
 export async function ensureBuilt({ force = false } = {}) {
   await buildBin();
   const hash = sourceHash();
-  if (!force && existsSync(STAMP) && readFileSync(STAMP, "utf8") === hash) return false;
+  if (!force && existsSync(STAMP) && readFileSync(STAMP, "utf8") === hash) {
+    if (!existsSync(join(root, "dist", "report"))) await buildReport();
+    return false;
+  }
 
   console.error("Building the dashboard…");
   rmSync(STAMP, { force: true });
+  await buildReport();
   // Next's report is progress, and stdout is for results: `npm pack --json` prints there.
   const built = runTool("next/dist/bin/next", ["build", "--webpack"], {
     env: { NODE_ENV: "production" },

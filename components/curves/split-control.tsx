@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useApi } from "@/components/shell/api";
+import { useReport } from "@/components/report/use-report";
 import { useScope } from "@/components/study/use-scope";
 import { Button } from "@/components/ui/button";
 import { Checkbox, Select } from "@/components/ui/controls";
@@ -14,6 +15,7 @@ const FRESH = { a: null, b: null, group: null, page: null };
 export function SplitControl() {
   const { catalog } = useScope();
   const [params, setParams] = useCurveParams();
+  const report = useReport();
   const factors = catalog.factors
     .filter(({ values }) => values.length > 1 && values.length <= MOST_GROUPS)
     .map(({ name }) => name);
@@ -25,12 +27,12 @@ export function SplitControl() {
         choices={[{ value: "", label: "nothing" }, ...factors]}
         onChange={(by) => setParams({ ...FRESH, by: by || null, with: null })}
       />
-      <Popover
+      {!report && <Popover
         label="Other studies"
         trigger={<Button>Other studies{params.with.length > 0 && ` (${params.with.length})`}</Button>}
       >
         <OtherStudies />
-      </Popover>
+      </Popover>}
     </div>
   );
 }

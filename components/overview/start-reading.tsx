@@ -3,6 +3,7 @@ import { ArrowRight } from "lucide-react";
 import { useApi } from "@/components/shell/api";
 import { JumpText } from "@/components/states/jump-text";
 import { OutcomeStrip, Sparkline } from "@/components/states/state-glyphs";
+import { useReport } from "@/components/report/use-report";
 import { useScope } from "@/components/study/use-scope";
 import { buttonClass } from "@/components/ui/button";
 import { count, plural } from "@/components/ui/format";
@@ -19,8 +20,10 @@ const SHOWN = 5;
 export function StartReading() {
   const api = useApi();
   const { scope, href } = useScope();
-  const query = useQuery(api.states.list.queryOptions({ ...scope, only: "mixed", limit: SHOWN }));
+  const ids = useReport()?.chosen.map(({ id }) => id);
+  const query = useQuery(api.states.list.queryOptions({ ...scope, ids, only: "mixed", limit: SHOWN }));
   const total = query.data?.total ?? 0;
+  if (ids && total === 0) return null;
   const caption = query.data?.rows[0]?.jump
     ? "The mixed states where q jumps most surely. Read opens a branch of each outcome, side by side at the jump."
     : "The most divided states. Read opens a branch of each outcome, side by side.";
@@ -31,7 +34,7 @@ export function StartReading() {
       caption={total > 0 && caption}
       help="A jump is the change in q between neighbouring cuts. With few continuations most are noise, so jumps are ranked by the end of their 95% interval that is nearer zero."
       actions={
-        total > 0 && (
+        ids ? <Link href={href("transcripts")} className="link text-[13px]">All {plural(ids.length, "state")} with transcripts</Link> : total > 0 && (
           <Link href={href("states", { only: "mixed" })} className="link text-[13px]">
             All {plural(total, "mixed state")}
           </Link>
@@ -61,7 +64,7 @@ export function StartReading() {
   );
 }
 
-function Suggestion({ row, isFirst }: { row: StateRow; isFirst: boolean }) {
+export function Suggestion({ row, isFirst }: { row: StateRow; isFirst: boolean }) {
   const { href } = useScope();
   const { id, jump, endings } = row;
   const reader = href("reader", { state: id, a: jump?.branch, f: jump?.to.f, series: jump?.series });

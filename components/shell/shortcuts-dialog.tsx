@@ -1,5 +1,6 @@
 import { Keyboard } from "lucide-react";
 import { Fragment, useState } from "react";
+import { useReport } from "@/components/report/use-report";
 import { IconButton } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Key } from "@/components/ui/key";
@@ -36,16 +37,18 @@ const SHORTCUTS: Record<string, [keys: string[], action: string][]> = {
 
 export function ShortcutsDialog() {
   const [open, setOpen] = useState(false);
+  const report = useReport();
+  const groups = Object.entries(SHORTCUTS).filter(([view]) => !report || view !== "Review");
   useKey("?", () => setOpen(true));
   return (
     <>
       <IconButton label="Keyboard shortcuts" icon={Keyboard} onClick={() => setOpen(true)} />
       <Dialog title="Keyboard shortcuts" open={open} onOpenChange={setOpen}>
-        {Object.entries(SHORTCUTS).map(([view, shortcuts]) => (
+        {groups.map(([view, shortcuts]) => (
           <section key={view} className="mt-3">
             <h3 className="eyebrow">{view}</h3>
             <dl className="mt-1 grid grid-cols-[6rem_1fr] gap-y-1">
-              {shortcuts.map(([keys, action]) => (
+              {shortcuts.filter(([keys]) => !report || keys[0] !== "/").map(([keys, action]) => (
                 <Fragment key={action}>
                   <dt className="flex items-start gap-1">
                     {keys.map((key) => (

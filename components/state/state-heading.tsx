@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { studyHref } from "@/components/study/hrefs";
+import { useReport } from "@/components/report/use-report";
 import { useScope } from "@/components/study/use-scope";
 import { Link } from "@/components/ui/link";
 import type { StateDetail } from "@/server/analysis/states/describe-state";
@@ -17,6 +18,7 @@ export function StateHeading({
   children?: ReactNode;
 }) {
   const { href } = useScope();
+  const report = useReport();
   const { id, factors, origin } = state;
   const slash = <span className="px-1.5 font-normal text-muted">/</span>;
   return (
@@ -63,7 +65,7 @@ export function StateHeading({
                   a run of {visible(origin.study)}
                 </Link>
               ) : (
-                `${visible(origin.study)}, which is not in this database`
+                `${visible(origin.study)}, which is not in this ${report ? "report" : "database"}`
               )}
             </li>
           )}

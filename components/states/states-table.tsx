@@ -6,6 +6,7 @@ import type { inferParserType } from "nuqs";
 import { useEffect, useRef, useState } from "react";
 import { useApi } from "@/components/shell/api";
 import type { statesParams } from "@/components/study/hrefs";
+import { useReport } from "@/components/report/use-report";
 import { useScope } from "@/components/study/use-scope";
 import { useNavigate } from "@/components/ui/link";
 import { useKey } from "@/components/ui/use-key";
@@ -60,7 +61,8 @@ export function StatesTable({ input, total, firstPage, onSort }: Props) {
   const queryOf = (index: number) => later[laterPages.indexOf(pageOf(index))];
   const rowAt = (index: number) => (index < PAGE_SIZE ? firstPage : queryOf(index)?.data?.rows)?.[index % PAGE_SIZE];
 
-  const hasPreview = view.catalog.hasEpisodes && !view.catalog.hasCuts;
+  const report = useReport();
+  const hasPreview = !report && view.catalog.hasEpisodes && !view.catalog.hasCuts;
   const current = hasPreview ? Math.max(0, active) : active;
   const focused = rowAt(current);
 

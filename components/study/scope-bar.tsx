@@ -1,4 +1,6 @@
 import { Download, X } from "lucide-react";
+import { ReportFilter, ReportStamp } from "@/components/report/report-notes";
+import { useReport } from "@/components/report/use-report";
 import { Button, buttonClass } from "@/components/ui/button";
 import { Select } from "@/components/ui/controls";
 import { usePath } from "@/components/ui/link";
@@ -12,7 +14,7 @@ export function ScopeBar() {
   const { catalog, outcome, scope, setScope } = useScope();
   const view = usePath().split("/")[3];
   const showsOneState = view === "state" || view === "reader";
-  const exportHref = (format: string) => `/api/export?${new URLSearchParams({ study: catalog.name, format })}`;
+  const report = useReport();
   if (view === "runs") return <div className="mb-4" />;
 
   return (
@@ -23,6 +25,7 @@ export function ScopeBar() {
         choices={catalog.outcomes.map(({ id, title }) => ({ value: id, label: title }))}
         onChange={(id) => setScope({ outcome: id === catalog.defaultOutcome ? null : id })}
       />
+      {report && <ReportFilter report={report} />}
       {!showsOneState && catalog.factors.length > 0 && <FactorFilter />}
       {!showsOneState &&
         scope.where.map((condition) => (
@@ -37,6 +40,14 @@ export function ScopeBar() {
             <X className="size-3.5 shrink-0 text-muted" />
           </button>
         ))}
+      {report ? <ReportStamp report={report} /> : <ExportStudy study={catalog.name} />}
+    </div>
+  );
+}
+
+function ExportStudy({ study }: { study: string }) {
+  const exportHref = (format: string) => `/api/export?${new URLSearchParams({ study, format })}`;
+  return (
       <Popover
         label="Export the study"
         trigger={
@@ -55,6 +66,5 @@ export function ScopeBar() {
           </a>
         </div>
       </Popover>
-    </div>
   );
 }

@@ -12,11 +12,13 @@ import type { Catalog } from "@/server/analysis/catalog";
 import { visible } from "@/server/study/visible";
 import { ScopeBar } from "./scope-bar";
 import { CatalogContext, useScope } from "./use-scope";
-import { VIEWS } from "./views";
+import { VIEWS, type View } from "./views";
 
 const POLL_MS = 2000;
 
-export function StudyShell({ initial, children }: { initial: Catalog; children: ReactNode }) {
+type Props = { initial: Catalog; views?: View[]; children: ReactNode };
+
+export function StudyShell({ initial, views = VIEWS, children }: Props) {
   const api = useApi();
   const queryClient = useQueryClient();
   const study = { study: initial.name };
@@ -33,7 +35,7 @@ export function StudyShell({ initial, children }: { initial: Catalog; children: 
 
   return (
     <CatalogContext value={catalog}>
-      <Header />
+      <Header views={views} />
       <main className="mx-auto max-w-[1560px] space-y-4 px-4 pb-8">
         <ScopeBar />
         {revision.error && <Failure message={`This page may be out of date. ${revision.error.message}`} />}
@@ -43,7 +45,7 @@ export function StudyShell({ initial, children }: { initial: Catalog; children: 
   );
 }
 
-function Header() {
+function Header({ views }: { views: View[] }) {
   const { catalog, href } = useScope();
   const navigate = useNavigate();
   const current = usePath().split("/")[3] ?? "";
@@ -73,7 +75,7 @@ function Header() {
         aria-label="Views"
         className="flex h-11 max-w-full overflow-x-auto max-md:order-last max-md:w-full md:ml-3"
       >
-        {VIEWS.filter((view) => view.shownFor?.(catalog) ?? true).map(({ path, title, within }) => (
+        {views.filter((view) => view.shownFor?.(catalog) ?? true).map(({ path, title, within }) => (
           <Link
             key={path}
             href={href(path)}

@@ -1,5 +1,6 @@
 import { useQueryStates } from "nuqs";
 import { createContext, use, useMemo } from "react";
+import { useReport } from "@/components/report/use-report";
 import type { Catalog, OutcomeChoice } from "@/server/analysis/catalog";
 import type { Scope } from "@/server/analysis/scope";
 import { type LinkParams, scopeParams, studyHref } from "./hrefs";
@@ -10,6 +11,7 @@ export const CatalogContext = createContext<Catalog | null>(null);
 export function useScope() {
   const catalog = use(CatalogContext);
   const [params, setScope] = useQueryStates(scopeParams);
+  const fixed = useReport()?.where;
   if (!catalog) throw new Error("useScope needs a StudyShell around it.");
 
   return useMemo(() => {
@@ -26,16 +28,23 @@ export function useScope() {
       /** The input that procedures take. */
       scope,
       setScope,
-      filterText: params.where.map(conditionText).join(", "),
+      filterText: [fixed?.length && `report of ${whereText(fixed)}`, ...params.where.map(conditionText)].filter(Boolean).join(", "),
       /** A link to a view that keeps the outcome and filter. Its `where` replaces the filter on the same factors. */
       href(view: string, { where = [], ...rest }: LinkParams = {}): string {
         const kept = params.where.filter(({ factor }) => !where.some((given) => given.factor === factor));
         return studyHref(catalog.name, view, { outcome: params.outcome, where: [...kept, ...where], ...rest });
       },
     };
-  }, [catalog, params, setScope]);
+  }, [catalog, params, setScope, fixed]);
 }
 
 export function conditionText({ factor, value }: Scope["where"][number]): string {
   return value === null ? `no ${factor}` : `${factor} = ${value}`;
+}
+
+/** A filter as a phrase: `model = a or model = b; thinking = on`. */
+export function whereText(where: Scope["where"]): string {
+  const factors = [...new Set(where.map(({ factor }) => factor))];
+  const anyOf = (name: string) => where.filter(({ factor }) => factor === name).map(conditionText).join(" or ");
+  return factors.map(anyOf).join("; ");
 }

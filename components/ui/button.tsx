@@ -14,7 +14,7 @@ type Tone = keyof typeof TONES;
 /** For a link that should look like a button. */
 export function buttonClass(tone: Tone = "plain"): string {
   return clsx(
-    "inline-flex h-7 shrink-0 items-center gap-1.5 rounded-md border px-2.5 text-[13px] font-medium whitespace-nowrap disabled:opacity-50 [&>svg.lucide]:size-3.5",
+    "inline-flex h-7 shrink-0 items-center gap-1.5 rounded-md border px-2.5 text-[13px] font-medium whitespace-nowrap disabled:opacity-50 data-absent:hidden [&>svg.lucide]:size-3.5",
     TONES[tone],
   );
 }

@@ -11,6 +11,8 @@ import { snippet, withoutAccents } from "./snippet";
 import { type StateSummary, summariser } from "./summarise-state";
 
 export const stateListSchema = scopeSchema.extend({
+  /** Only these states. */
+  ids: z.array(z.string()).optional(),
   only: z.enum(["mixed", "positive", "negative", "unknown"]).nullish(),
   exposed: z.union([z.boolean(), z.literal("unknown")]).nullish(),
   stopped: z.string().nullish(),
@@ -37,7 +39,9 @@ export function listStates(db: Db, query: Query) {
   const hits = query.search.trim() ? search(db, study.name, terms) : undefined;
   const isWanted = branchFilter(query, study, outcome);
   const asksForRuns = query.exposed != null || query.stopped != null;
+  const ids = query.ids && new Set(query.ids);
   const matching = states
+    .filter((state) => ids?.has(state.id) ?? true)
     .filter((state) => hits?.has(state.id) ?? true)
     .map(summariser(study, outcome))
     .filter((summary) => passes(summary, query) && (!asksForRuns || summary.state.branches.some(isWanted)))

@@ -13,6 +13,7 @@ export const commands: Record<string, () => Promise<CommandUnknownOpts>> = {
   setup: async () => (await import("./setup")).setupCommand,
   doctor: async () => (await import("./doctor")).doctorCommand,
   prefixes: async () => (await import("./prefixes")).prefixesCommand,
+  report: async () => (await import("./report")).reportCommand,
   export: async () => (await import("./export")).exportCommand,
   delete: async () => (await import("./delete")).deleteCommand,
 };

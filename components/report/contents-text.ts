@@ -1,0 +1,22 @@
+import { count, plural } from "@/components/ui/format";
+import type { Reason, ReportFacts } from "@/server/report/report-data";
+import { visible } from "@/server/study/visible";
+
+/** What the report holds, and how its transcripts were chosen. */
+export function contentsText({ states, chosen, outcome }: ReportFacts): string {
+  const figures = `This report holds the figures of ${plural(states, "state")}`;
+  if (chosen.length === 0) return `${figures}, and no transcripts.`;
+  if (chosen.length === states) return `${figures}, and all their transcripts.`;
+
+  const name = visible(outcome);
+  const phrases: Record<Reason, (n: number) => string> = {
+    named: (n) => `${count(n)} that its author named`,
+    jump: (n) => `the ${plural(n, "mixed state")} where q of ${name} jumps most surely`,
+    divided: (n) => `the ${plural(n, "mixed state")} most divided on ${name}`,
+    positive: (n) => `${count(n)} with ${name}: yes, evenly spaced through the study`,
+    other: (n) => `${count(n)} without ${name}: yes, evenly spaced through the study`,
+  };
+  const reasons = [...new Set(chosen.map(({ reason }) => reason))];
+  const how = reasons.map((reason) => phrases[reason](chosen.filter((state) => state.reason === reason).length));
+  return `${figures}, and the transcripts of ${count(chosen.length)}: ${how.join("; ")}. They are not a random sample.`;
+}

@@ -1,0 +1,49 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { Suggestion } from "@/components/overview/start-reading";
+import { useApi } from "@/components/shell/api";
+import { useScope } from "@/components/study/use-scope";
+import { Loaded } from "@/components/ui/loaded";
+import { Empty } from "@/components/ui/notices";
+import { Pager } from "@/components/ui/pager";
+import { Panel } from "@/components/ui/panel";
+import { useRowKeys } from "@/components/ui/use-row-keys";
+import { contentsText } from "./contents-text";
+import { useReport } from "./use-report";
+
+const PAGE_SIZE = 50;
+
+/** The states whose text the report holds. */
+export function TranscriptsView() {
+  const report = useReport();
+  const { scope } = useScope();
+  const listing = JSON.stringify(scope);
+  const [place, setPlace] = useState({ listing, page: 0 });
+  const page = place.listing === listing ? place.page : 0;
+  const input = { ...scope, ids: report?.chosen.map(({ id }) => id), offset: page * PAGE_SIZE, limit: PAGE_SIZE };
+  const query = useQuery(useApi().states.list.queryOptions(input, { placeholderData: keepPreviousData }));
+  useRowKeys();
+
+  return (
+    <Panel title="States to read" caption={report && contentsText(report)}>
+      <Loaded query={query} height={480}>
+        {({ rows, total }) =>
+          total === 0 ? (
+            <Empty title="None of these states passes the filter">Remove a filter to see them.</Empty>
+          ) : (
+            <>
+              <ol aria-label="States with transcripts">
+                {rows.map((row, index) => (
+                  <Suggestion key={row.id} row={row} isFirst={index === 0} />
+                ))}
+              </ol>
+              {total > PAGE_SIZE && (
+                <Pager noun="states" page={page} pageSize={PAGE_SIZE} total={total} onPage={(next) => setPlace({ listing, page: next })} />
+              )}
+            </>
+          )
+        }
+      </Loaded>
+    </Panel>
+  );
+}

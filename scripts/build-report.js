@@ -1,0 +1,66 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { root } from "./run.js";
+
+/** @type {import("esbuild").Plugin} */
+const embeddedDb = {
+  name: "embedded-db",
+  setup: (build) =>
+    build.onResolve({ filter: /^@\/db\// }, ({ path }) => {
+      const standIn = join("server", "report", "embedded", `${path.slice("@/db/".length)}.ts`);
+      if (existsSync(join(root, standIn))) return { path: join(root, standIn) };
+      return { errors: [{ text: `A report has no database, so it needs ${standIn} in place of ${path}.` }] };
+    }),
+};
+
+/**
+ * One script for a browser, with a report's data in place of the database and its hash in place of Next's router.
+ * @param {string} entry
+ * @param {import("esbuild").BuildOptions} [options]
+ */
+export async function bundleForReport(entry, options = {}) {
+  // Loaded late: in a fresh clone it is installed by the script that calls us.
+  const { build } = await import("esbuild");
+  const { outputFiles } = await build({
+    absWorkingDir: root,
+    entryPoints: [entry],
+    bundle: true,
+    minify: true,
+    target: "es2023",
+    alias: { "next/link": "./components/report/hash-link.tsx", "next/navigation": "./components/report/hash-router.ts" },
+    plugins: [embeddedDb],
+    logLevel: "warning",
+    ...options,
+    write: false,
+  });
+  return outputFiles[0]?.text ?? "";
+}
+
+/** Builds dist/report: what `forkpoint report` puts in each file beside the data. */
+export async function buildReport() {
+  const [page, engine, css] = await Promise.all([
+    bundleForReport("components/report/main.tsx"),
+    bundleForReport("server/api/report-engine.ts"),
+    dashboardCss(),
+  ]);
+  const icon = readFileSync(join(root, "app", "icon.svg"));
+  const files = { "page.js": page, "engine.js": engine, "page.css": katexCss() + css, "icon.svg": icon };
+  mkdirSync(join(root, "dist", "report"), { recursive: true });
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(root, "dist", "report", name), content);
+}
+
+async function dashboardCss() {
+  const { default: postcss } = await import("postcss");
+  const { default: tailwind } = await import("@tailwindcss/postcss");
+  const from = join(root, "app", "globals.css");
+  return (await postcss([tailwind({ base: root, optimize: true })]).process(readFileSync(from), { from })).css;
+}
+
+/** With each font inlined, in the one format that every current browser reads. */
+function katexCss() {
+  const path = new URL(import.meta.resolve("katex/dist/katex.min.css"));
+  return readFileSync(path, "utf8").replace(
+    /src:url\(([^)]+\.woff2)\)[^;}]*/g,
+    (_, font) => `src:url(data:font/woff2;base64,${readFileSync(new URL(font, path), "base64")})`,
+  );
+}
