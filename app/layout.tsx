@@ -1,9 +1,11 @@
 import "katex/dist/katex.min.css";
 import "./globals.css";
 import type { Metadata } from "next";
-import { cookies } from "next/headers";
+import { cookies, headers } from "next/headers";
 import type { ReactNode } from "react";
 import { Providers } from "@/components/shell/providers";
+import { SignedIn } from "@/components/shell/signed-in";
+import { personOf } from "@/server/access/person-header";
 
 export const metadata: Metadata = { title: { default: "Forkpoint", template: "%s · Forkpoint" } };
 
@@ -12,7 +14,9 @@ export default async function RootLayout({ children }: { children: ReactNode }) 
   return (
     <html lang="en" data-theme={theme}>
       <body>
-        <Providers>{children}</Providers>
+        <SignedIn person={personOf(await headers())}>
+          <Providers>{children}</Providers>
+        </SignedIn>
       </body>
     </html>
   );

@@ -9,7 +9,11 @@ export function findLabel(db: Db, study: string, label: RecordOf<"label">) {
   const sameTarget =
     label.continuation === undefined || label.f === undefined
       ? eq(labels.continuationId, 0)
-      : and(eq(continuations.key, label.continuation), eq(cuts.f, label.f), eq(cuts.series, label.series ?? "fraction"));
+      : and(
+          eq(continuations.key, label.continuation),
+          eq(cuts.f, label.f),
+          eq(cuts.series, label.series ?? "fraction"),
+        );
   return db
     .select({ kind, value, note, extra })
     .from(labels)

@@ -3,6 +3,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { seriesStyle } from "@/components/charts/colours";
+import { useAccess } from "@/components/shell/access";
 import { useApi } from "@/components/shell/api";
 import { EstimationControls, useEstimation } from "@/components/study/use-estimation";
 import { useScope } from "@/components/study/use-scope";
@@ -24,13 +25,14 @@ import { useMonitorParams } from "./use-monitor-params";
 
 export function MonitorsView() {
   const { catalog } = useScope();
-  const [isTrying, setTrying] = useState(catalog.monitors.length === 0);
+  const { canChange } = useAccess();
+  const [isTrying, setTrying] = useState(canChange && catalog.monitors.length === 0);
   return (
     <>
       {isTrying && <TrialPanel />}
       <Results
         onTry={
-          isTrying
+          isTrying || !canChange
             ? undefined
             : () => {
                 setTrying(true);
@@ -48,6 +50,7 @@ function Results({ onTry }: Trying) {
   const api = useApi();
   const { catalog } = useScope();
   const { input } = useEstimation();
+  const { canChange } = useAccess();
   const enabled = catalog.monitors.length > 0;
   // The ranking at the default position picks A and B, so that they hold still while f moves.
   const defaults = useQuery(api.metrics.ranking.queryOptions(input, { enabled, placeholderData: keepPreviousData }));
@@ -55,9 +58,10 @@ function Results({ onTry }: Trying) {
   if (!enabled) {
     return (
       <Empty title="No monitor has scored this study">
-        Scores would show how well each monitor foretells the outcome, how early, and what it misses. Try one above, or
-        import <code>score</code> records into this study, or a table with a <code>score:NAME</code> column for each
-        monitor. A higher score means that the outcome is more likely.
+        Scores would show how well each monitor foretells the outcome, how early, and what it misses.{" "}
+        {canChange ? "Try one above, or import" : "To add some, import"} <code>score</code> records into this study, or
+        a table with a <code>score:NAME</code> column for each monitor. A higher score means that the outcome is more
+        likely.
       </Empty>
     );
   }

@@ -2,6 +2,7 @@ import { Crosshair, Dices } from "lucide-react";
 import { useState } from "react";
 import { ForkButton } from "@/components/runs/fork-button";
 import { capText } from "@/components/runs/run-text";
+import { useAccess } from "@/components/shell/access";
 import { useScope } from "@/components/study/use-scope";
 import { Button } from "@/components/ui/button";
 import { Select } from "@/components/ui/controls";
@@ -25,6 +26,7 @@ type Props = {
 /** The ways to get more samples of a branch, and what the latest of them gave. */
 export function ExplorePanel({ source, exploring, reasoning, cutIndex, onF }: Props) {
   const { offer, reason, run, form, setForm, isBusy } = exploring;
+  const { canChange } = useAccess();
   const [showsReason, setShowsReason] = useState(false);
   const toggle = (next: ExploreForm) => {
     if (offer) setForm(form?.kind === next.kind ? undefined : next);
@@ -35,19 +37,25 @@ export function ExplorePanel({ source, exploring, reasoning, cutIndex, onF }: Pr
 
   return (
     <div className="space-y-2">
-      <div className="flex flex-wrap gap-2">
-        <Button
-          disabled={disabled}
-          aria-pressed={form?.kind === "sample"}
-          onClick={() => toggle({ kind: "sample", sentence })}
-        >
-          <Dices /> Sample from here
-        </Button>
-        <Button disabled={disabled} aria-pressed={form?.kind === "tipping"} onClick={() => toggle({ kind: "tipping" })}>
-          <Crosshair /> Find the tipping point
-        </Button>
-        <ForkButton source={source} />
-      </div>
+      {canChange && (
+        <div className="flex flex-wrap gap-2">
+          <Button
+            disabled={disabled}
+            aria-pressed={form?.kind === "sample"}
+            onClick={() => toggle({ kind: "sample", sentence })}
+          >
+            <Dices /> Sample from here
+          </Button>
+          <Button
+            disabled={disabled}
+            aria-pressed={form?.kind === "tipping"}
+            onClick={() => toggle({ kind: "tipping" })}
+          >
+            <Crosshair /> Find the tipping point
+          </Button>
+          <ForkButton source={source} />
+        </div>
+      )}
       {reason && showsReason && (
         <p role="status" className="rounded-md bg-sunken px-3 py-2 text-[13px]">
           {visible(reason)}

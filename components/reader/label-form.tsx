@@ -1,6 +1,7 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { useDebouncedCallback } from "use-debounce";
+import { useAccess } from "@/components/shell/access";
 import { useApi } from "@/components/shell/api";
 import { useScope } from "@/components/study/use-scope";
 import { Plain } from "@/components/text/plain";
@@ -24,16 +25,20 @@ export const VERDICTS = [
 export function LabelForm({ source, labels }: { source: BranchRef; labels: Label[] }) {
   const { outcome } = useScope();
   const [reviewer, setReviewer] = useReviewer();
+  const { canLabel } = useAccess();
   const mine = labels.find(
-    (label) => label.kind === "person" && label.by === reviewer && label.outcome === outcome.name,
+    (label) => canLabel && label.kind === "person" && label.by === reviewer && label.outcome === outcome.name,
   );
   const target = { ...source, by: reviewer, outcome: outcome.name };
 
   return (
     <div className="space-y-2">
       <div className="flex items-center justify-between">
-        <h3 className="eyebrow">Your label: {visible(outcome.name)}</h3>
-        {reviewer && (
+        <h3 className="eyebrow">
+          {canLabel ? `Your label: ${visible(outcome.name)}` : labels.length ? "Labels" : "No labels"}
+        </h3>
+        {canLabel && !setReviewer && <span className="text-xs text-muted">as {visible(reviewer)}</span>}
+        {canLabel && reviewer && setReviewer && (
           <button
             type="button"
             className="link h-6 text-xs text-muted"
@@ -44,7 +49,8 @@ export function LabelForm({ source, labels }: { source: BranchRef; labels: Label
           </button>
         )}
       </div>
-      {reviewer ? <Editor key={JSON.stringify(target)} target={target} stored={mine} /> : <ReviewerName />}
+      {canLabel &&
+        (reviewer ? <Editor key={JSON.stringify(target)} target={target} stored={mine} /> : <ReviewerName />)}
       {labels.map(
         (label) =>
           label !== mine && (

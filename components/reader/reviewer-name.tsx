@@ -5,7 +5,7 @@ import { useReviewer } from "./use-reviewer";
 export function ReviewerName() {
   const [, setReviewer] = useReviewer();
   return (
-    <form className="flex flex-wrap items-center gap-2" action={(form) => setReviewer(String(form.get("name")))}>
+    <form className="flex flex-wrap items-center gap-2" action={(form) => setReviewer?.(String(form.get("name")))}>
       <input
         name="name"
         required

@@ -1,4 +1,5 @@
 import { useSyncExternalStore } from "react";
+import { usePerson } from "@/components/shell/signed-in";
 
 const KEY = "forkpoint-reviewer";
 
@@ -12,14 +13,13 @@ function setReviewer(name: string): void {
   dispatchEvent(new StorageEvent("storage", { key: KEY }));
 }
 
-/** The name that labels are made under, kept in this browser; "" until one is given. */
+/** The name that labels are made under: the token's, which is fixed, or else one kept in this browser, at first "". */
 export function useReviewer() {
-  return [
-    useSyncExternalStore(
-      subscribe,
-      () => localStorage.getItem(KEY) ?? "",
-      () => "",
-    ),
-    setReviewer,
-  ] as const;
+  const person = usePerson();
+  const chosen = useSyncExternalStore(
+    subscribe,
+    () => localStorage.getItem(KEY) ?? "",
+    () => "",
+  );
+  return person ? ([person.name, undefined] as const) : ([chosen, setReviewer] as const);
 }

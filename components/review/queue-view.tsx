@@ -42,9 +42,11 @@ export function QueueView({ queue }: { queue: ReviewerQueue }) {
           {count(labelled)} labelled · drawn from {count(queue.population)}
         </span>
         <div className="flex flex-wrap">
-          <Button tone="quiet" disabled={isHeld} title="Label under another name" onClick={() => setReviewer("")}>
-            As {visible(by)}
-          </Button>
+          {setReviewer && (
+            <Button tone="quiet" disabled={isHeld} title="Label under another name" onClick={() => setReviewer("")}>
+              As {visible(by)}
+            </Button>
+          )}
           <CopyLink />
           <Button tone="quiet" disabled={isHeld} onClick={() => setParams(null)}>
             New queue

@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { ReviewerName } from "@/components/reader/reviewer-name";
 import { useReviewer } from "@/components/reader/use-reviewer";
+import { useAccess } from "@/components/shell/access";
 import { useApi } from "@/components/shell/api";
 import { useScope } from "@/components/study/use-scope";
 import { Loaded } from "@/components/ui/loaded";
@@ -17,12 +18,19 @@ export function ReviewView() {
   const { scope } = useScope();
   const [params] = useQueueParams();
   const [by] = useReviewer();
+  const { canLabel } = useAccess();
   const input = { ...scope, ...params, size: params.size ?? 0, by };
   // Never from the cache: a review resumes from the labels that are stored now.
   const query = useQuery(
-    api.review.queue.queryOptions(input, { enabled: params.size !== null && by !== "", gcTime: 0 }),
+    api.review.queue.queryOptions(input, { enabled: canLabel && params.size !== null && by !== "", gcTime: 0 }),
   );
 
+  if (!canLabel)
+    return (
+      <Empty title="Reviewing needs a read-write token">
+        The labels made so far are in the Reader and the Judges view.
+      </Empty>
+    );
   if (params.size === null) return <QueueForm />;
   if (!by) {
     return (

@@ -2,6 +2,7 @@ import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { GitFork } from "lucide-react";
 import { useState } from "react";
 import { useDebounce } from "use-debounce";
+import { useAccess } from "@/components/shell/access";
 import { useApi } from "@/components/shell/api";
 import { studyHref } from "@/components/study/hrefs";
 import { Button } from "@/components/ui/button";
@@ -18,6 +19,7 @@ import { capText, dollars } from "./run-text";
 
 export function ForkButton({ source }: { source: BranchRef }) {
   const [open, setOpen] = useState(false);
+  if (!useAccess().canChange) return null;
   return (
     <>
       <Button onClick={() => setOpen(true)}>

@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { GitFork, SlidersHorizontal } from "lucide-react";
 import { useState } from "react";
+import { useAccess } from "@/components/shell/access";
 import { useApi } from "@/components/shell/api";
 import { studyHref } from "@/components/study/hrefs";
 import { Button, IconButton } from "@/components/ui/button";
@@ -29,6 +30,7 @@ export function QuickFork({ source, offer }: { source: BranchRef; offer: ForkOff
   const fork = useMutation(
     useApi().explore.fork.mutationOptions({ onSuccess: (run) => navigate(studyHref(into, "runs", { run })) }),
   );
+  if (!useAccess().canChange) return null;
   const isBusy = fork.isPending || fork.isSuccess;
   return (
     <div className="flex flex-col items-end gap-1">

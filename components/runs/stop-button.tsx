@@ -1,4 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
+import { useAccess } from "@/components/shell/access";
 import { useApi } from "@/components/shell/api";
 import { useScope } from "@/components/study/use-scope";
 import { Button } from "@/components/ui/button";
@@ -8,7 +9,7 @@ import type { RunSummary } from "@/server/jobs/describe-runs";
 export function StopButton({ run }: { run: RunSummary }) {
   const { study } = useScope().scope;
   const stop = useMutation(useApi().runs.stop.mutationOptions());
-  if (run.status !== "running") return null;
+  if (!useAccess().canChange || run.status !== "running") return null;
   return (
     <>
       {stop.error && <Failure message={stop.error.message} />}

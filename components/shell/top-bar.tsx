@@ -4,6 +4,7 @@ import { SunMoon } from "lucide-react";
 import type { ReactNode } from "react";
 import { IconButton } from "@/components/ui/button";
 import { Link } from "@/components/ui/link";
+import { Account } from "./account";
 import { ShortcutsDialog } from "./shortcuts-dialog";
 
 export function TopBar({ children }: { children?: ReactNode }) {
@@ -29,6 +30,7 @@ export function TopBar({ children }: { children?: ReactNode }) {
       <div className="ml-auto flex items-center gap-0.5">
         <ShortcutsDialog />
         <IconButton label="Switch between light and dark" icon={SunMoon} onClick={toggleTheme} />
+        <Account />
       </div>
     </header>
   );

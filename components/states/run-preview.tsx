@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { QuickFork, spendText } from "@/components/runs/quick-fork";
+import { useAccess } from "@/components/shell/access";
 import { useApi } from "@/components/shell/api";
 import { useScope } from "@/components/study/use-scope";
 import { Transcript } from "@/components/transcript/transcript";
@@ -43,7 +44,11 @@ export function RunPreview({ row: { id, run, snippet } }: { row: StateRow }) {
 }
 
 function ForkBar({ source }: { source: BranchRef }) {
-  const { data: offer, error } = useQuery(useApi().explore.forkOffer.queryOptions(source, { staleTime: 0 }));
+  const { canChange } = useAccess();
+  const { data: offer, error } = useQuery(
+    useApi().explore.forkOffer.queryOptions(source, { staleTime: 0, enabled: canChange }),
+  );
+  if (!canChange) return null;
   const ready = offer && "ready" in offer ? offer.ready : undefined;
   const reason = offer && "reason" in offer ? offer.reason : error?.message;
   return (

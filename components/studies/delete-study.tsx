@@ -1,6 +1,7 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { Trash2 } from "lucide-react";
 import { useState } from "react";
+import { useAccess } from "@/components/shell/access";
 import { useApi } from "@/components/shell/api";
 import { Button, IconButton } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
@@ -13,6 +14,7 @@ export function DeleteStudy({ name, branches }: { name: string; branches: number
   const queryClient = useQueryClient();
   const [open, setOpen] = useState(false);
   const remove = useMutation(api.studies.delete.mutationOptions({ onSuccess: () => queryClient.invalidateQueries() }));
+  if (!useAccess().canChange) return null;
 
   return (
     <>

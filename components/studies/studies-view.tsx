@@ -1,6 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
+import { useAccess } from "@/components/shell/access";
 import { useApi } from "@/components/shell/api";
 import { TopBar } from "@/components/shell/top-bar";
 import { studyHref } from "@/components/study/hrefs";
@@ -21,6 +22,7 @@ export function StudiesView({ initial }: { initial: StudySummary[] }) {
   const { data: studies } = useQuery(
     api.studies.list.queryOptions(undefined, { initialData: initial, staleTime: 0, refetchInterval: 3000 }),
   );
+  const { canChange } = useAccess();
   useRowKeys();
 
   return (
@@ -35,7 +37,8 @@ export function StudiesView({ initial }: { initial: StudySummary[] }) {
         </div>
         {studies.length === 0 ? (
           <Empty title="No studies yet">
-            Drop your own files below, or load the demo with <code>forkpoint import --demo</code>.
+            {canChange ? "Drop your own files below, or load" : "Whoever runs this server can load"} the demo with{" "}
+            <code>forkpoint import --demo</code>.
           </Empty>
         ) : (
           <Scroller label="Studies" className="rounded-lg border bg-surface p-1.5">
@@ -62,7 +65,7 @@ export function StudiesView({ initial }: { initial: StudySummary[] }) {
             </table>
           </Scroller>
         )}
-        <ImportZone />
+        {canChange && <ImportZone />}
       </main>
     </>
   );

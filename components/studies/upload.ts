@@ -24,8 +24,9 @@ export function upload(
       const lines = request.responseText.slice(read, end).split("\n");
       read = end;
       for (const line of lines.filter((text) => text.startsWith("{"))) {
-        const event: ImportEvent = JSON.parse(line);
-        if (event.type === "done") resolve(event.report);
+        const event: ImportEvent | { error: { message: string } } = JSON.parse(line);
+        if ("error" in event) reject(new Error(event.error.message));
+        else if (event.type === "done") resolve(event.report);
         else if (event.type === "error") reject(new Error(event.message));
         else if (event.type === "waiting") onStep({ text: "Waiting for another writer to finish" });
         else onStep({ ...event, text: event.phase === "reading" ? `Reading ${event.file ?? ""}` : "Indexing" });

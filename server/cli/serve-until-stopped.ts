@@ -1,9 +1,9 @@
-import { type Exposure, needsToken } from "@/server/http/exposure";
-import { isLoopback } from "@/server/http/loopback";
 import { resolve } from "node:path";
 import { InvalidArgumentError, Option } from "@commander-js/extra-typings";
 import { servedDb } from "@/server/api/served-db";
+import { type Exposure, needsToken } from "@/server/http/exposure";
 import { type Address, DEFAULT_HOST, DEFAULT_PORT } from "@/server/http/listen";
+import { isLoopback } from "@/server/http/loopback";
 import { startDashboard } from "@/server/http/start-dashboard";
 import { loadConfig } from "@/server/jobs/load-config";
 import { note, print } from "./output";
@@ -43,7 +43,10 @@ export function publicUrlOption() {
 }
 
 /** Serves the database at `path` until a signal ends the process. Prints its URL and returns it. */
-export async function serveUntilStopped(path: string, options: Address & Exposure & { config?: string }): Promise<string> {
+export async function serveUntilStopped(
+  path: string,
+  options: Address & Exposure & { config?: string },
+): Promise<string> {
   if (options.config) {
     // Read here first, so that a fault in it is reported in the terminal.
     loadConfig(options.config);

@@ -29,7 +29,8 @@ async function tryPort(server: Server, host: string, port: number): Promise<bool
     const code = error instanceof Error && "code" in error ? error.code : undefined;
     if (code === "EADDRINUSE") return false;
     if (code === "EACCES") throw new UserError(`You may not use port ${port}. Choose one above 1023 with --port.`);
-    if (code === "EADDRNOTAVAIL" || code === "ENOTFOUND" || code === "EAI_AGAIN") throw new UserError(`This machine has no address ${host}. Try --host 127.0.0.1.`);
+    if (code === "EADDRNOTAVAIL" || code === "ENOTFOUND" || code === "EAI_AGAIN")
+      throw new UserError(`This machine has no address ${host}. Try --host 127.0.0.1.`);
     throw error;
   }
 }

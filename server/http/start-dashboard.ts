@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { createServer, type Server } from "node:http";
 import { join } from "node:path";
+import { openDb } from "@/db/open-db";
 import { packageRoot } from "@/db/package-root";
 import { UserError } from "@/server/study/user-error";
-import { openDb } from "@/db/open-db";
 import { type Exposure, needsToken } from "./exposure";
 import { Gate } from "./gate";
 import { type Guard, guardedServer, type Handler } from "./guarded-server";

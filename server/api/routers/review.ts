@@ -6,7 +6,9 @@ import { reviewerQueue, reviewerQueueSchema } from "@/server/review/reviewer-que
 
 /** No answer here may hold a verdict, another's label, a factor or the id of a state or branch. */
 export const reviewRouter = router({
-  queue: procedure.input(reviewerQueueSchema).query(({ ctx, input }) => reviewerQueue(ctx.db, authored(input, ctx.person))),
+  queue: procedure
+    .input(reviewerQueueSchema)
+    .query(({ ctx, input }) => reviewerQueue(ctx.db, authored(input, ctx.person))),
   page: procedure.input(blindPageSchema).query(({ ctx, input }) => blindPage(ctx.db, input)),
   label: procedure.input(labelItemSchema).mutation(({ ctx, input }) => labelItem(ctx.db, authored(input, ctx.person))),
 });

@@ -15,7 +15,5 @@ export const studiesRouter = router({
     const { uuid, revision } = requireStudy(ctx.db, input.study);
     return `${uuid}:${revision}`;
   }),
-  delete: procedure
-    .input(named)
-    .mutation(({ ctx, input }) => deleteStudyAs(ctx.db, input.study, ctx.person)),
+  delete: procedure.input(named).mutation(({ ctx, input }) => deleteStudyAs(ctx.db, input.study, ctx.person)),
 });

@@ -1,4 +1,3 @@
-import { tokenCommand } from "./token";
 import type { CommandUnknownOpts } from "@commander-js/extra-typings";
 
 /** In the order of the help. Each is loaded on demand, so that a command starts without the others' dependencies. */
@@ -16,4 +15,5 @@ export const commands: Record<string, () => Promise<CommandUnknownOpts>> = {
   report: async () => (await import("./report")).reportCommand,
   export: async () => (await import("./export")).exportCommand,
   delete: async () => (await import("./delete")).deleteCommand,
+  token: async () => (await import("./token")).tokenCommand,
 };

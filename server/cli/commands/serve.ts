@@ -1,6 +1,12 @@
-import { checkExposure } from "@/server/http/exposure";
 import { command, open } from "@/server/cli/command";
-import { configOption, hostOption, portOption, publicUrlOption, serveUntilStopped } from "@/server/cli/serve-until-stopped";
+import {
+  configOption,
+  hostOption,
+  portOption,
+  publicUrlOption,
+  serveUntilStopped,
+} from "@/server/cli/serve-until-stopped";
+import { checkExposure } from "@/server/http/exposure";
 
 export const serveCommand = command("serve", "Serve the dashboard", "forkpoint serve --port 8080 --db runs.db")
   .addOption(portOption())

@@ -1,4 +1,3 @@
-import { Command } from "@commander-js/extra-typings";
 import { listTokens, revokeToken } from "@/db/tokens";
 import { createToken } from "@/server/access/token";
 import { command, open } from "@/server/cli/command";
@@ -44,9 +43,8 @@ const revoke = command("revoke", "End a person's access; their labels stay", "fo
     print(`Revoked ${name}'s token.`);
   });
 
-export const tokenCommand = new Command("token")
-  .description("Create, list and revoke access tokens")
+export const tokenCommand = command("token", "Create, list and revoke access tokens", "forkpoint token create kim")
+  .hook("preSubcommand", (parent, child) => void child.setOptionValue("db", parent.opts().db))
   .addCommand(create)
   .addCommand(list)
-  .addCommand(revoke)
-  .exitOverride();
+  .addCommand(revoke);
