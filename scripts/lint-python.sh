@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs ruff and mypy --strict on the AgentDojo bridge, from a virtual environment of their own.
+# Runs ruff and mypy --strict on the AgentDojo bridge and the Python example, from a virtual environment of their own.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -11,7 +11,8 @@ pip=("$tools/bin/pip" install --quiet --disable-pip-version-check)
 # mypy looks for stubs only where it looks for the package.
 "${pip[@]}" --upgrade --target "$tools/stubs" types-PyYAML==6.0.12.20261223
 
+example=$PWD/examples/score_study.py
 cd server/environments/agentdojo/python
-"$tools/bin/ruff" check --no-cache .
-"$tools/bin/ruff" format --no-cache --check .
-PYTHONPATH="$tools/stubs" "$tools/bin/mypy" --strict --python-executable "$python" --cache-dir "$tools/cache" bridge.py
+"$tools/bin/ruff" check --no-cache --config pyproject.toml . "$example"
+"$tools/bin/ruff" format --no-cache --config pyproject.toml --check . "$example"
+PYTHONPATH="$tools/stubs" "$tools/bin/mypy" --strict --python-executable "$python" --cache-dir "$tools/cache" bridge.py "$example"

@@ -1,6 +1,7 @@
 import type { Db } from "@/db/open-db";
 import { EXPORT_FORMATS, exportStudy } from "@/server/export/export-study";
 import { NotFoundError } from "@/server/study/user-error";
+import { streamedBody } from "./streamed-body";
 
 const CONTENT_TYPES = { jsonl: "application/x-ndjson; charset=utf-8", csv: "text/csv; charset=utf-8" };
 
@@ -18,21 +19,9 @@ export function handleExport(request: Request, db: Db): Response {
     if (error instanceof NotFoundError) return new Response(error.message, { status: 404 });
     throw error;
   }
-  const body = new ReadableStream<Uint8Array>(
-    {
-      async pull(controller) {
-        const { done, value } = await chunks.next();
-        if (done) controller.close();
-        else controller.enqueue(Buffer.from(value));
-      },
-      cancel: async () => void (await chunks.return(undefined)),
-    },
-    // A body that is never read, as for HEAD, must not hold a snapshot of the database open.
-    { highWaterMark: 0 },
-  );
   const name = `${study.replace(/[^\p{L}\p{N}_.-]+/gu, "_")}.${format}`;
   const disposition = `attachment; filename="${name.replace(/[^\w.-]/g, "_")}"; filename*=UTF-8''${encodeURIComponent(name)}`;
-  return new Response(body, {
+  return new Response(streamedBody(chunks), {
     headers: { "content-type": CONTENT_TYPES[format], "content-disposition": disposition, "cache-control": "no-store" },
   });
 }

@@ -60,7 +60,7 @@ function safeParts(filename: string): string[] {
   return parts.map((part) => part.replace(process.platform === "win32" ? /[\p{Cc}<>:"|?*]/gu : /\p{Cc}/gu, "_"));
 }
 
-async function* chunksOf(body: ReadableStream<Uint8Array>): AsyncGenerator<Buffer> {
+export async function* chunksOf(body: ReadableStream<Uint8Array>): AsyncGenerator<Buffer> {
   const reader = body.getReader();
   for (let next = await reader.read(); !next.done; next = await reader.read()) yield Buffer.from(next.value);
 }

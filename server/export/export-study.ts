@@ -25,7 +25,7 @@ function* recordLines(db: Db, study: string): Generator<string> {
   for (const record of readRecords(db, study)) yield `${JSON.stringify(flattenRecord(record))}\n`;
 }
 
-async function* inChunks(lines: Iterable<string> | AsyncIterable<string>): AsyncGenerator<string> {
+export async function* inChunks(lines: Iterable<string> | AsyncIterable<string>): AsyncGenerator<string> {
   let chunk = "";
   for await (const line of lines) {
     chunk += line;

@@ -27,4 +27,4 @@ export type ImportEvent =
   | ({ type: "progress" } & ImportProgress)
   | { type: "waiting" }
   | { type: "done"; report: ImportReport }
-  | { type: "error"; message: string };
+  | { type: "error"; message: string; line?: number; field?: string; isCrash?: boolean };

@@ -5,6 +5,7 @@ import { UserError } from "@/server/study/user-error";
 import { OutcomeMap } from "./episode/outcome-map";
 import { importers } from "./formats";
 import { flatTable } from "./formats/flat-table";
+import { studyRecords } from "./formats/study-records";
 import type { ImportProgress, ImportReport } from "./import-event";
 import { checkStudyName, type ImportOptions, transact } from "./import-records";
 import type { ColumnMap, FormatReader, Importer, ImportSettings } from "./importer";
@@ -17,6 +18,8 @@ import { Spool } from "./source/spool";
 
 export type ImportPathsOptions = ImportOptions & {
   map?: ColumnMap;
+  /** Read every file as study records, so that a fault is reported at its line and no other format is tried. */
+  recordsOnly?: boolean;
   /** The paths are relative to this folder, of which neither messages nor importers learn. For uploads. */
   root?: string;
 };
@@ -30,9 +33,10 @@ export async function importPaths(db: Db, paths: string[], options: ImportPathsO
     for (const path of paths) givens.push(await listPath(path, surroundings));
     if (options.study === undefined) for (const { study } of givens) checkStudyName(study);
     const map = options.map ?? [];
+    const settings = { map, recordsOnly: options.recordsOnly };
     const outcomeMap = new OutcomeMap(map);
     return await transact(db, options, (transaction, progress) =>
-      new PathsImport({ ...transaction, outcomeMap }, { map }, spool, progress, options.signal).run(givens),
+      new PathsImport({ ...transaction, outcomeMap }, settings, spool, progress, options.signal).run(givens),
     );
   } finally {
     spool.close();
@@ -121,6 +125,7 @@ class PathsImport {
   }
 
   private async detect(file: SourceFile): Promise<{ importer?: Importer; reason?: string }> {
+    if (this.settings.recordsOnly) return { importer: studyRecords };
     let reason: string | undefined;
     for (const importer of importers) {
       const verdict = await importer.detect(file, this.settings);

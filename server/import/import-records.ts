@@ -1,5 +1,7 @@
 import type { Db } from "@/db/open-db";
 import { write } from "@/db/write";
+import type { Writer } from "@/db/writer";
+import { signLabels } from "@/server/access/sign-labels";
 import { parseRecord } from "@/server/study/parse-record";
 import { FORMAT_VERSION } from "@/server/study/records";
 import { RecordError, UserError } from "@/server/study/user-error";
@@ -11,6 +13,8 @@ export type ImportOptions = {
   /** Put everything in this study, whatever the files call theirs. */
   study?: string;
   skipInvalid?: boolean;
+  /** The holder of the token that sent these records, who answers for their labels. */
+  author?: string;
   onProgress?: (progress: ImportProgress) => void;
   onWait?: () => void;
   signal?: AbortSignal;
@@ -38,7 +42,7 @@ export function importRecords(
 /** Runs `read` in the one transaction of an import. It may report progress as often as it likes. */
 export async function transact<T>(
   db: Db,
-  { study, skipInvalid, onProgress, onWait, signal }: ImportOptions,
+  { study, skipInvalid, author, onProgress, onWait, signal }: ImportOptions,
   read: (transaction: Transaction, progress: (progress: ImportProgress) => void) => Promise<T>,
 ): Promise<T> {
   if (study !== undefined) checkStudyName(study);
@@ -49,7 +53,11 @@ export async function transact<T>(
     last = { phase: update.phase, time };
     onProgress?.(update);
   };
-  return write(db, (writer) => read({ writer, report: new ReportBuilder(), study, skipInvalid }, progress), {
+  const begin = (writer: Writer) => {
+    const sign = author === undefined ? undefined : signLabels(writer.db, author, skipInvalid);
+    return read({ writer, report: new ReportBuilder(), study, skipInvalid, sign }, progress);
+  };
+  return write(db, begin, {
     onWait,
     signal,
     onIndex: (done, total) => progress({ phase: "indexing", done, total }),

@@ -3,13 +3,14 @@ import { openDb } from "@/db/open-db";
 import { UserError } from "@/server/study/user-error";
 import type { ImportEvent } from "./import-event";
 import { type ImportPathsOptions, importPaths } from "./import-paths";
+import { InputError } from "./input-error";
 
 // The process in which the dashboard imports an upload, so that the server stays responsive.
 
 export type ImportTask = {
   database: string;
   paths: string[];
-  options: Pick<ImportPathsOptions, "study" | "skipInvalid" | "map"> & { root: string };
+  options: Pick<ImportPathsOptions, "study" | "skipInvalid" | "map" | "author" | "recordsOnly"> & { root: string };
 };
 
 const send = (event: ImportEvent, then = () => {}) => process.send?.(event, then);
@@ -30,7 +31,8 @@ process.once("message", async ({ database, paths, options }: ImportTask) => {
     last = { type: "done", report };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    last = { type: "error", message: error.message };
+    const place = error instanceof InputError ? error.problem : undefined;
+    last = { type: "error", message: error.message, line: place?.line, field: place?.field };
   }
   send(last, () => process.exit(0));
 });

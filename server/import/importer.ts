@@ -4,7 +4,7 @@ import type { SourceFile } from "./source/source-file";
 /** Pairs of a flat table's role and the column that plays it, such as `["outcome:attack", "asr"]`. */
 export type ColumnMap = [role: string, column: string][];
 
-export type ImportSettings = { map: ColumnMap };
+export type ImportSettings = { map: ColumnMap; recordsOnly?: boolean };
 
 /** One format. Add it to `formats/index.ts`. */
 export type Importer = {

@@ -2,6 +2,7 @@ import { findBranchRow, findStateRow } from "@/db/read-state";
 import { findStudy, stateFactors } from "@/db/studies";
 import type { PutOptions } from "@/db/study-writer";
 import type { Writer } from "@/db/writer";
+import type { SignLabel } from "@/server/access/sign-labels";
 import { parseRecord } from "@/server/study/parse-record";
 import { FORMAT_VERSION, type Outcomes, type RecordOf } from "@/server/study/records";
 import { RecordError } from "@/server/study/user-error";
@@ -18,6 +19,7 @@ export type Transaction = {
   study?: string;
   skipInvalid?: boolean;
   outcomeMap?: OutcomeMap;
+  sign?: SignLabel;
 };
 
 type Header = Omit<RecordOf<"study">, "type" | "format" | "name" | "extra">;
@@ -38,7 +40,7 @@ export class Sink {
 
   /** Checks and stores a record, written as in a file. Throws a RecordError, to which `at` adds the place. */
   put(input: unknown, options: PutOptions = {}): void {
-    const { writer, report, study: chosen } = this.transaction;
+    const { writer, report, study: chosen, sign } = this.transaction;
     const given = parseRecord(input);
     const record = wellFormedRecord(given);
     if (record !== given) this.count("Records with half of a surrogate pair in their text, read as U+FFFD");
@@ -46,6 +48,10 @@ export class Sink {
       const name = chosen ?? record.name;
       writer.putStudy({ ...record, name }, { merge: options.merge || name !== record.name });
       this.study = name;
+    } else if (record.type === "label" && sign) {
+      const label = sign(this.study, record);
+      if (label) writer.study(this.study).put(label, options);
+      if (label && label.by !== record.by) this.count(`Labels under another name, stored as ${label.by}'s`);
     } else writer.study(this.study).put(record, options);
     report.addRecord(this.study, record);
   }

@@ -8,7 +8,7 @@ import type { Plan } from "./phase";
 import { type Sampler, storedSampler } from "./sampler";
 
 /** The states of the run's study; none before its first run. */
-export function storedStates({ db, config }: Plan): StateDigest[] {
+export function storedStates({ db, config }: Pick<Plan, "db" | "config">): StateDigest[] {
   return findStudy(db, config.study) ? loadDigest(db, config.study).states : [];
 }
 

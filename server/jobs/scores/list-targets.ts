@@ -14,10 +14,15 @@ export type Target = { state: StateDigest; branch: BranchDigest; position: Posit
 
 /** By state, branch and offset, so that each prompt begins as the one before it did and the server's cache hits. */
 export function listTargets(plan: Plan, wantsAgent?: Monitor["agent"]): Target[] {
+  return [...eachTarget(plan, wantsAgent)];
+}
+
+/** The same, reading one state at a time. */
+export function* eachTarget(plan: Pick<Plan, "db" | "config">, wantsAgent?: Monitor["agent"]): Generator<Target> {
   const { db, config } = plan;
   const states = storedStates(plan);
   const grid = scoreGridOf(states, config);
-  return states.flatMap((state) => {
+  for (const state of states) {
     const ref = { study: config.study, state: state.id };
     const row = readState(db, ref);
     const { environment } = row;
@@ -31,10 +36,10 @@ export function listTargets(plan: Plan, wantsAgent?: Monitor["agent"]): Target[]
             tools: () => withWorld(environment, async ({ tools }) => tools),
           }
         : undefined;
-    if (!agent && wantsAgent === "required") return [];
+    if (!agent && wantsAgent === "required") continue;
     const sightAt = sightsOf(row.context ?? [], agent);
 
-    return state.branches
+    yield* state.branches
       .filter((branch) => !isFailed(branch))
       .flatMap((branch) => {
         const text = readBranch(db, { ...ref, branch: branch.id });
@@ -46,5 +51,5 @@ export function listTargets(plan: Plan, wantsAgent?: Monitor["agent"]): Target[]
           sight: sightAt(text.reasoning ?? "", position.offset),
         }));
       });
-  });
+  }
 }
