@@ -37,9 +37,13 @@ export function TranscriptsView() {
                   <Suggestion key={row.id} row={row} isFirst={index === 0} />
                 ))}
               </ol>
-              {total > PAGE_SIZE && (
-                <Pager noun="states" page={page} pageSize={PAGE_SIZE} total={total} onPage={(next) => setPlace({ listing, page: next })} />
-              )}
+              <Pager
+                noun="states"
+                page={page}
+                pageSize={PAGE_SIZE}
+                total={total}
+                onPage={(next) => setPlace({ listing, page: next })}
+              />
             </>
           )
         }

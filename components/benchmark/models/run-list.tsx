@@ -3,6 +3,7 @@ import { parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import { useState } from "react";
 import { groupKey, sliceText } from "@/components/benchmark/group-label";
 import { spendText } from "@/components/runs/quick-fork";
+import { useAccess } from "@/components/shell/access";
 import { useApi } from "@/components/shell/api";
 import { useScope } from "@/components/study/use-scope";
 import { Segmented, Select } from "@/components/ui/controls";
@@ -39,12 +40,13 @@ export function RunList({ by, rows, attacked }: { by: string[]; rows: Row[]; att
   const query = useQuery(
     useApi().rates.runs.queryOptions({ ...input, page }, { placeholderData: keepPreviousData, staleTime: 0 }),
   );
+  const { canChange } = useAccess();
   const isCompromised = outcome.name === "attack" && ended === "yes";
 
   return (
     <Panel
       title={isCompromised ? "Compromised runs" : `Runs with ${visible(outcome.title)}: ${ended}`}
-      caption={`${sliceText(own)} A fork replays a run up to its injection and samples that moment afresh.`}
+      caption={`${sliceText(own)}${canChange ? " A fork replays a run up to its injection and samples that moment afresh." : ""}`}
       actions={
         <>
           {rows.length > 1 && (
@@ -78,8 +80,9 @@ export function RunList({ by, rows, attacked }: { by: string[]; rows: Row[]; att
           const [sharedReason] = reasons.size === 1 ? reasons : [];
           return (
             <div className="space-y-2">
-              {sharedReason ? <Caution>No fork here. {visible(sharedReason)}</Caution> : <Spending runs={items} />}
-              <RunTable by={by} runs={items} withForks={!sharedReason} />
+              {canChange &&
+                (sharedReason ? <Caution>No fork here. {visible(sharedReason)}</Caution> : <Spending runs={items} />)}
+              <RunTable by={by} runs={items} withForks={canChange && !sharedReason} />
               <Pager noun="runs" {...paging} onPage={(next) => setPlace({ listing, page: next })} />
             </div>
           );
