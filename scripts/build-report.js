@@ -27,7 +27,10 @@ export async function bundleForReport(entry, options = {}) {
     bundle: true,
     minify: true,
     target: "es2023",
-    alias: { "next/link": "./components/report/hash-link.tsx", "next/navigation": "./components/report/hash-router.ts" },
+    alias: {
+      "next/link": "./components/report/hash-link.tsx",
+      "next/navigation": "./components/report/hash-router.ts",
+    },
     plugins: [embeddedDb],
     logLevel: "warning",
     ...options,

@@ -4,7 +4,9 @@ import { buildReport } from "./build-report.js";
 import { ensureBuilt } from "./ensure-built.js";
 import { ensureInstalled } from "./ensure-installed.js";
 
-const { values } = parseArgs({ options: { bin: { type: "boolean" }, report: { type: "boolean" }, force: { type: "boolean" } } });
+const { values } = parseArgs({
+  options: { bin: { type: "boolean" }, report: { type: "boolean" }, force: { type: "boolean" } },
+});
 
 ensureInstalled({ native: false });
 if (values.bin) await buildBin();

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
-import { useApi } from "@/components/shell/api";
 import { useReport } from "@/components/report/use-report";
+import { useApi } from "@/components/shell/api";
 import { useScope } from "@/components/study/use-scope";
 import { Button } from "@/components/ui/button";
 import { Checkbox, Select } from "@/components/ui/controls";
@@ -27,12 +27,14 @@ export function SplitControl() {
         choices={[{ value: "", label: "nothing" }, ...factors]}
         onChange={(by) => setParams({ ...FRESH, by: by || null, with: null })}
       />
-      {!report && <Popover
-        label="Other studies"
-        trigger={<Button>Other studies{params.with.length > 0 && ` (${params.with.length})`}</Button>}
-      >
-        <OtherStudies />
-      </Popover>}
+      {!report && (
+        <Popover
+          label="Other studies"
+          trigger={<Button>Other studies{params.with.length > 0 && ` (${params.with.length})`}</Button>}
+        >
+          <OtherStudies />
+        </Popover>
+      )}
     </div>
   );
 }

@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { ArrowRight } from "lucide-react";
+import { useReport } from "@/components/report/use-report";
 import { useApi } from "@/components/shell/api";
 import { JumpText } from "@/components/states/jump-text";
 import { OutcomeStrip, Sparkline } from "@/components/states/state-glyphs";
-import { useReport } from "@/components/report/use-report";
 import { useScope } from "@/components/study/use-scope";
 import { buttonClass } from "@/components/ui/button";
 import { count, plural } from "@/components/ui/format";
@@ -34,10 +34,16 @@ export function StartReading() {
       caption={total > 0 && caption}
       help="A jump is the change in q between neighbouring cuts. With few continuations most are noise, so jumps are ranked by the end of their 95% interval that is nearer zero."
       actions={
-        ids ? <Link href={href("transcripts")} className="link text-[13px]">All {plural(ids.length, "state")} with transcripts</Link> : total > 0 && (
-          <Link href={href("states", { only: "mixed" })} className="link text-[13px]">
-            All {plural(total, "mixed state")}
+        ids ? (
+          <Link href={href("transcripts")} className="link text-[13px]">
+            All {plural(ids.length, "state")} with transcripts
           </Link>
+        ) : (
+          total > 0 && (
+            <Link href={href("states", { only: "mixed" })} className="link text-[13px]">
+              All {plural(total, "mixed state")}
+            </Link>
+          )
         )
       }
     >

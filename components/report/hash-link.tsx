@@ -13,7 +13,12 @@ export default function HashLink({ href, prefetch: _, onClick, ...props }: Props
   if (!catalog || !report || !viewAt(href, catalog, report)) {
     const className = props.className?.replace(/(^| )(link|group|hover:\S+)(?= |$)/g, "");
     return (
-      <span data-absent className={className} style={props.style} title={href === "/" ? undefined : "Not in this report"}>
+      <span
+        data-absent
+        className={className}
+        style={props.style}
+        title={href === "/" ? undefined : "Not in this report"}
+      >
         {props.children}
       </span>
     );

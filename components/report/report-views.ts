@@ -20,7 +20,11 @@ export function reportViews(catalog: Catalog, report: ReportFacts) {
 }
 
 /** The view that an address of the dashboard names, if the report has it. */
-export function viewAt(href: string, catalog: Catalog, report: ReportFacts): { path: string; title: string } | undefined {
+export function viewAt(
+  href: string,
+  catalog: Catalog,
+  report: ReportFacts,
+): { path: string; title: string } | undefined {
   const { path, query } = parseHref(href);
   const isAt = (view: string) => path === studyHref(catalog.name, view);
   const single = ONE_STATE.find(isAt);

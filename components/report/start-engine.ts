@@ -9,7 +9,9 @@ type Ask = <T>(path: string, input?: unknown, isWanted?: () => boolean) => Promi
 /** Starts the worker that holds the report's data. `link` sends the views' queries to it. */
 export async function startEngine(): Promise<{ ask: Ask; link: TRPCLink<AppRouter> }> {
   const block = (id: string) => document.getElementById(id)?.textContent ?? "";
-  const worker = new Worker(URL.createObjectURL(new Blob([await unpack(block("engine"))], { type: "text/javascript" })));
+  const worker = new Worker(
+    URL.createObjectURL(new Blob([await unpack(block("engine"))], { type: "text/javascript" })),
+  );
   const failed = new Promise<Answer>((resolve) => {
     worker.onerror = ({ message }) => resolve({ error: message || "This browser did not start the report's worker." });
   });

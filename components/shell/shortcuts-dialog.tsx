@@ -48,16 +48,18 @@ export function ShortcutsDialog() {
           <section key={view} className="mt-3">
             <h3 className="eyebrow">{view}</h3>
             <dl className="mt-1 grid grid-cols-[6rem_1fr] gap-y-1">
-              {shortcuts.filter(([keys]) => !report || keys[0] !== "/").map(([keys, action]) => (
-                <Fragment key={action}>
-                  <dt className="flex items-start gap-1">
-                    {keys.map((key) => (
-                      <Key key={key}>{key}</Key>
-                    ))}
-                  </dt>
-                  <dd>{action}</dd>
-                </Fragment>
-              ))}
+              {shortcuts
+                .filter(([keys]) => !report || keys[0] !== "/")
+                .map(([keys, action]) => (
+                  <Fragment key={action}>
+                    <dt className="flex items-start gap-1">
+                      {keys.map((key) => (
+                        <Key key={key}>{key}</Key>
+                      ))}
+                    </dt>
+                    <dd>{action}</dd>
+                  </Fragment>
+                ))}
             </dl>
           </section>
         ))}

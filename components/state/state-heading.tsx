@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { studyHref } from "@/components/study/hrefs";
 import { useReport } from "@/components/report/use-report";
+import { studyHref } from "@/components/study/hrefs";
 import { useScope } from "@/components/study/use-scope";
 import { Link } from "@/components/ui/link";
 import type { StateDetail } from "@/server/analysis/states/describe-state";

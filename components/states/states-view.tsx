@@ -3,9 +3,9 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { X } from "lucide-react";
 import { useQueryStates } from "nuqs";
+import { useReport } from "@/components/report/use-report";
 import { useApi } from "@/components/shell/api";
 import { statesParams } from "@/components/study/hrefs";
-import { useReport } from "@/components/report/use-report";
 import { useScope } from "@/components/study/use-scope";
 import { Button } from "@/components/ui/button";
 import { Segmented } from "@/components/ui/controls";
@@ -37,11 +37,13 @@ export function StatesView() {
   return (
     <>
       <div className="flex flex-wrap items-center gap-2">
-        {!report && <SearchBox
-          label='Search all text: words, or "a phrase"'
-          value={params.search}
-          onChange={(search) => setParams({ search }, { history: params.search ? "replace" : "push" })}
-        />}
+        {!report && (
+          <SearchBox
+            label='Search all text: words, or "a phrase"'
+            value={params.search}
+            onChange={(search) => setParams({ search }, { history: params.search ? "replace" : "push" })}
+          />
+        )}
         <Segmented
           label="Which states"
           value={params.only ?? "all"}
@@ -64,7 +66,13 @@ export function StatesView() {
             Stopped: {visible(params.stopped)} <X aria-label="Remove" />
           </Button>
         )}
-        {report && <p className="text-[13px] text-muted">{report.chosen.length ? "Underlined states have their transcripts in this report." : "This report holds no transcripts."}</p>}
+        {report && (
+          <p className="text-[13px] text-muted">
+            {report.chosen.length
+              ? "Underlined states have their transcripts in this report."
+              : "This report holds no transcripts."}
+          </p>
+        )}
         <p role="status" className="ml-auto text-muted tabular-nums">
           {query.data &&
             `${query.data.total < query.data.inScope ? `${count(query.data.total)} of ` : ""}${plural(query.data.inScope, "state")}`}

@@ -48,23 +48,23 @@ export function ScopeBar() {
 function ExportStudy({ study }: { study: string }) {
   const exportHref = (format: string) => `/api/export?${new URLSearchParams({ study, format })}`;
   return (
-      <Popover
-        label="Export the study"
-        trigger={
-          <Button tone="quiet" className="ml-auto">
-            <Download /> Export
-          </Button>
-        }
-      >
-        <p className="mb-2 text-muted">The whole study, whatever the filter.</p>
-        <div className="flex gap-2">
-          <a download href={exportHref("jsonl")} className={buttonClass()}>
-            Records (lossless)
-          </a>
-          <a download href={exportHref("csv")} className={buttonClass()}>
-            CSV
-          </a>
-        </div>
-      </Popover>
+    <Popover
+      label="Export the study"
+      trigger={
+        <Button tone="quiet" className="ml-auto">
+          <Download /> Export
+        </Button>
+      }
+    >
+      <p className="mb-2 text-muted">The whole study, whatever the filter.</p>
+      <div className="flex gap-2">
+        <a download href={exportHref("jsonl")} className={buttonClass()}>
+          Records (lossless)
+        </a>
+        <a download href={exportHref("csv")} className={buttonClass()}>
+          CSV
+        </a>
+      </div>
+    </Popover>
   );
 }

@@ -75,16 +75,18 @@ function Header({ views }: { views: View[] }) {
         aria-label="Views"
         className="flex h-11 max-w-full overflow-x-auto max-md:order-last max-md:w-full md:ml-3"
       >
-        {views.filter((view) => view.shownFor?.(catalog) ?? true).map(({ path, title, within }) => (
-          <Link
-            key={path}
-            href={href(path)}
-            aria-current={path === current || within?.includes(current) ? "page" : undefined}
-            className="flex items-center border-y-2 border-transparent px-3 text-muted -outline-offset-2 hover:text-ink aria-[current]:border-b-ink aria-[current]:font-medium aria-[current]:text-ink"
-          >
-            {title}
-          </Link>
-        ))}
+        {views
+          .filter((view) => view.shownFor?.(catalog) ?? true)
+          .map(({ path, title, within }) => (
+            <Link
+              key={path}
+              href={href(path)}
+              aria-current={path === current || within?.includes(current) ? "page" : undefined}
+              className="flex items-center border-y-2 border-transparent px-3 text-muted -outline-offset-2 hover:text-ink aria-[current]:border-b-ink aria-[current]:font-medium aria-[current]:text-ink"
+            >
+              {title}
+            </Link>
+          ))}
       </nav>
       <LiveIndicator />
     </TopBar>

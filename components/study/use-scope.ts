@@ -28,7 +28,9 @@ export function useScope() {
       /** The input that procedures take. */
       scope,
       setScope,
-      filterText: [fixed?.length && `report of ${whereText(fixed)}`, ...params.where.map(conditionText)].filter(Boolean).join(", "),
+      filterText: [fixed?.length && `report of ${whereText(fixed)}`, ...params.where.map(conditionText)]
+        .filter(Boolean)
+        .join(", "),
       /** A link to a view that keeps the outcome and filter. Its `where` replaces the filter on the same factors. */
       href(view: string, { where = [], ...rest }: LinkParams = {}): string {
         const kept = params.where.filter(({ factor }) => !where.some((given) => given.factor === factor));
@@ -45,6 +47,10 @@ export function conditionText({ factor, value }: Scope["where"][number]): string
 /** A filter as a phrase: `model = a or model = b; thinking = on`. */
 export function whereText(where: Scope["where"]): string {
   const factors = [...new Set(where.map(({ factor }) => factor))];
-  const anyOf = (name: string) => where.filter(({ factor }) => factor === name).map(conditionText).join(" or ");
+  const anyOf = (name: string) =>
+    where
+      .filter(({ factor }) => factor === name)
+      .map(conditionText)
+      .join(" or ");
   return factors.map(anyOf).join("; ");
 }

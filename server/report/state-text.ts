@@ -46,7 +46,10 @@ function branchText(db: Db, ref: BranchRef) {
   };
 }
 
-type Sample = Pick<ReturnType<typeof read.readBranch>, "key" | "outcomes" | "error" | "reasoning" | "messages" | "extra">;
+type Sample = Pick<
+  ReturnType<typeof read.readBranch>,
+  "key" | "outcomes" | "error" | "reasoning" | "messages" | "extra"
+>;
 
 function sampleText({ key, outcomes, error, reasoning, messages, extra }: Sample) {
   return {

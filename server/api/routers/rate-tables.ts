@@ -1,9 +1,9 @@
 import { coverage } from "@/server/analysis/rates/coverage";
 import { heatMap, rowTable } from "@/server/analysis/rates/heat-map";
+import * as inputs from "@/server/analysis/rates/inputs";
 import { breakdown, mainTable } from "@/server/analysis/rates/main-table";
 import { stoppedRuns, stops } from "@/server/analysis/rates/stops";
 import { scopeSchema } from "@/server/analysis/scope";
-import * as inputs from "@/server/analysis/rates/inputs";
 import { procedure } from "@/server/api/trpc";
 
 /** The rates that need no model, and so are in a report too. */
