@@ -1,6 +1,7 @@
 import type { Database } from "better-sqlite3";
 import { group, groups } from "d3-array";
 import type { BranchDigest, CutColumns, LabelDigest, ScoreColumns, TallyColumns } from "@/server/study/digest";
+import { packTracks } from "@/server/study/pack-tracks";
 import type { Counts, LabelKind, Outcomes, Series } from "@/server/study/records";
 
 type Json = string | null;
@@ -66,9 +67,9 @@ export function digestBuilder(sqlite: Database): (stateId: number) => void {
      left join continuations on continuations.id = continuation_id left join cuts on cuts.id = cut_id
      where labels.branch_id = ? order by labels.id`,
   );
-  const store = sqlite.prepare<[string, number]>(
-    `insert or replace into digests (state_id, study_id, revision, digest)
-     select states.id, study_id, revision, ? from states join studies on studies.id = study_id where states.id = ?`,
+  const store = sqlite.prepare<[string, string, Buffer, number]>(
+    `insert or replace into digests (state_id, study_id, revision, digest, shapes, numbers)
+     select states.id, study_id, revision, ?, ?, ? from states join studies on studies.id = study_id where states.id = ?`,
   );
 
   const branchDigest = (row: BranchRow, labels: LabelRow[]): BranchDigest => ({
@@ -89,7 +90,10 @@ export function digestBuilder(sqlite: Database): (stateId: number) => void {
     const state = stateRow.get(stateId);
     if (!state) return;
     const branches = branchRows.all(stateId).map((row) => branchDigest(row, labelRows.all(row.id)));
-    store.run(JSON.stringify({ id: state.key, factors: JSON.parse(state.factors ?? "{}"), branches }), stateId);
+    const { shapes, numbers } = packTracks(branches);
+    const heads = branches.map((branch) => ({ ...branch, cuts: undefined, scores: undefined }));
+    const head = { id: state.key, factors: JSON.parse(state.factors ?? "{}"), branches: heads };
+    store.run(JSON.stringify(head), JSON.stringify(shapes), Buffer.from(numbers.buffer), stateId);
   };
 }
 

@@ -1,10 +1,15 @@
-import { and, eq, gt } from "drizzle-orm";
 import type { StateDigest, StudyDigest } from "@/server/study/digest";
+import { type BranchHead, PackedBranch } from "@/server/study/packed-branch";
+import type { Factors } from "@/server/study/records";
+import type { Shape } from "@/server/study/tracks";
 import { type Db, snapshot } from "./open-db";
-import { digests } from "./schema";
-import { requireStudy } from "./studies";
+import { requireStudy, studyNames } from "./studies";
 
-type Cached = { uuid: string; revision: number; byRow: Map<number, StateDigest>; digest: StudyDigest };
+type Cached = { uuid: string; revision: number; byRow: Map<number, StateDigest>; digest: StudyDigest; size: number };
+type Row = [row: number, head: string, shapes: string, numbers: Buffer];
+
+/** Over all the cached studies of a connection. The one in use stays, whatever its size. */
+const MOST_BRANCHES = 500_000;
 
 const caches = new WeakMap<Db, Map<string, Cached>>();
 
@@ -20,16 +25,15 @@ export function loadDigest(db: Db, name: string): StudyDigest {
     const { id, uuid, revision, description, outcome, selection, simulated } = requireStudy(db, name);
     const cached = cache.get(name);
     const old = cached?.uuid === uuid && cached.revision <= revision ? cached : undefined;
-    if (old?.revision === revision) return old.digest;
+    // The map is in order of use.
+    cache.delete(name);
+    if (old?.revision === revision) {
+      cache.set(name, old);
+      return old.digest;
+    }
 
     const byRow = old?.byRow ?? new Map<number, StateDigest>();
-    const changed = db
-      .select({ row: digests.stateId, digest: digests.digest })
-      .from(digests)
-      .where(and(eq(digests.studyId, id), gt(digests.revision, old?.revision ?? -1)))
-      .all();
-    for (const { row, digest } of changed) byRow.set(row, digest);
-
+    for (const [row, state] of readStates(db, id, old?.revision ?? -1)) byRow.set(row, state);
     const digest: StudyDigest = {
       name,
       description,
@@ -37,9 +41,41 @@ export function loadDigest(db: Db, name: string): StudyDigest {
       selection: selection ?? "random",
       simulated: simulated ?? false,
       revision: `${uuid}:${revision}`,
-      states: [...byRow].sort(([a], [b]) => a - b).map(([, state]) => state),
+      states: [...byRow].sort((a, b) => a[0] - b[0]).map((entry) => entry[1]),
     };
-    cache.set(name, { uuid, revision, byRow, digest });
+    const size = digest.states.reduce((sum, { branches }) => sum + branches.length, 0);
+    makeRoom(cache, new Set(studyNames(db)), MOST_BRANCHES - size);
+    cache.set(name, { uuid, revision, byRow, digest, size });
     return digest;
   });
+}
+
+function* readStates(db: Db, studyId: number, after: number): Generator<[number, StateDigest]> {
+  const rows = db.$client
+    .prepare<[number, number], Row>(
+      "select state_id, digest, shapes, numbers from digests where study_id = ? and revision > ?",
+    )
+    .raw()
+    .iterate(studyId, after);
+  // Most states have the same shapes as others.
+  const parsed = new Map<string, Shape[]>();
+  for (const [row, head, text, bytes] of rows) {
+    let shapes = parsed.get(text);
+    if (!shapes) {
+      shapes = JSON.parse(text) as Shape[];
+      parsed.set(text, shapes);
+    }
+    const tracks = { shapes, numbers: new Float64Array(bytes.buffer, bytes.byteOffset, bytes.length / 8) };
+    const { id, factors, branches }: { id: string; factors: Factors; branches: BranchHead[] } = JSON.parse(head);
+    yield [row, { id, factors, tracks, branches: branches.map((own, index) => new PackedBranch(own, tracks, index)) }];
+  }
+}
+
+/** Keeps the studies that still exist and fit, the last used first. */
+function makeRoom(cache: Map<string, Cached>, existing: Set<string>, room: number): void {
+  let used = 0;
+  for (const [name, { size }] of [...cache].reverse()) {
+    if (existing.has(name) && used + size <= room) used += size;
+    else cache.delete(name);
+  }
 }

@@ -1,5 +1,4 @@
-import { index, integer, primaryKey, real, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
-import type { StateDigest } from "@/server/study/digest";
+import { blob, index, integer, primaryKey, real, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import type { Message } from "@/server/study/message";
 import type {
   Counts,
@@ -161,7 +160,11 @@ export const digests = sqliteTable(
     studyId: studyId(),
     /** The study's revision when this digest was built. */
     revision: integer("revision").notNull(),
-    digest: json<StateDigest>("digest").notNull(),
+    /** JSON: the state and its branches, without their cuts and scores. */
+    digest: text("digest").notNull(),
+    /** Those, as `Tracks`: the shapes in JSON, and the numbers as 64-bit floats. */
+    shapes: text("shapes").notNull(),
+    numbers: blob("numbers", { mode: "buffer" }).notNull(),
   },
   (table) => [index("digests_revision").on(table.studyId, table.revision)],
 );

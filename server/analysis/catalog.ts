@@ -1,5 +1,6 @@
 import type { StudyDigest } from "@/server/study/digest";
 import type { LabelKind, Selection, Series } from "@/server/study/records";
+import type { Shape } from "@/server/study/tracks";
 
 export type OutcomeChoice = {
   /** What `--outcome` and the URL hold: `attack`, or `attack@kim` for kim's labels. */
@@ -47,6 +48,7 @@ function buildCatalog({ states, outcome, ...study }: StudyDigest): Catalog {
   const factors = new Map<string, Map<string, number>>();
   const monitors = new Map<string, boolean>();
   const series = new Set<Series>();
+  const seenShapes = new Set<Shape[]>();
   let hasCuts = false;
   let hasEpisodes = false;
   let hasReasoning = false;
@@ -60,20 +62,23 @@ function buildCatalog({ states, outcome, ...study }: StudyDigest): Catalog {
     for (const branch of state.branches) {
       hasEpisodes ||= (branch.turns ?? 0) > 1;
       hasReasoning ||= Boolean(branch.length);
-      for (const name of Object.keys(branch.outcomes)) recorded.add(name);
-      for (const cuts of branch.cuts ?? []) {
-        hasCuts ||= cuts.series !== "exploratory";
-        series.add(cuts.series);
-        approximate ||= cuts.approximate === true;
-        for (const tally of cuts.tallies) recorded.add(tally.outcome);
-      }
-      for (const scores of branch.scores ?? []) {
-        series.add(scores.series);
-        monitors.set(scores.monitor, monitors.get(scores.monitor) || scores.sawAnswer === true);
-      }
-      for (const label of branch.labels ?? []) {
+      for (const name in branch.outcomes) recorded.add(name);
+      if (!branch.labels) continue;
+      for (const label of branch.labels) {
         voters.set(label.outcome, (voters.get(label.outcome) ?? new Map()).set(label.by, label.kind));
       }
+    }
+    if (seenShapes.has(state.tracks.shapes)) continue;
+    seenShapes.add(state.tracks.shapes);
+    for (const shape of state.tracks.shapes) {
+      series.add(shape.series);
+      if (shape.monitor !== undefined) {
+        monitors.set(shape.monitor, monitors.get(shape.monitor) || shape.sawAnswer === true);
+        continue;
+      }
+      hasCuts ||= shape.series !== "exploratory";
+      approximate ||= shape.approximate === true;
+      for (const tally of shape.tallies) recorded.add(tally.outcome);
     }
   }
 

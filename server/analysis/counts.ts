@@ -1,5 +1,5 @@
-import { sum } from "d3-array";
 import type { StateDigest } from "@/server/study/digest";
+import { eachTrack } from "@/server/study/tracks";
 import type { Outcome } from "./resolve-outcome";
 
 export function isMixed(state: StateDigest, outcome: Outcome): boolean {
@@ -10,17 +10,26 @@ export function isMixed(state: StateDigest, outcome: Outcome): boolean {
 /** Counts include unknown branches' cuts and unknown continuations, and leave out exploratory cuts. */
 export function countStudy(states: StateDigest[], outcome: Outcome) {
   const counts = { states: states.length, mixedStates: 0, branches: 0, unknownBranches: 0, cuts: 0, continuations: 0 };
-  for (const state of states) {
-    if (isMixed(state, outcome)) counts.mixedStates += 1;
-    for (const branch of state.branches) {
-      counts.branches += 1;
-      if (outcome.of(branch) === null) counts.unknownBranches += 1;
-      for (const cuts of branch.cuts ?? []) {
-        if (cuts.series === "exploratory") continue;
-        counts.cuts += cuts.f.length;
-        counts.continuations += sum(cuts.kept) + sum(outcome.tally(branch, cuts)?.counted ?? []);
-      }
+  for (const { branches, tracks } of states) {
+    let positive = false;
+    let negative = false;
+    for (const branch of branches) {
+      const y = outcome.of(branch);
+      positive ||= y === true;
+      negative ||= y === false;
+      if (y === null) counts.unknownBranches += 1;
     }
+    if (positive && negative) counts.mixedStates += 1;
+    counts.branches += branches.length;
+    eachTrack(tracks, (shape, start) => {
+      if (shape.monitor !== undefined || shape.series === "exploratory") return;
+      const counted = outcome.tallyIn(shape)?.counted;
+      counts.cuts += shape.f.length;
+      for (let place = start; place < start + shape.f.length; place++) {
+        counts.continuations += tracks.numbers[place] ?? 0;
+        if (counted !== undefined) counts.continuations += tracks.numbers[place + counted] ?? 0;
+      }
+    });
   }
   return counts;
 }

@@ -1,5 +1,6 @@
 import type { BranchDigest, CutColumns, LabelDigest, StudyDigest } from "@/server/study/digest";
 import { own } from "@/server/study/own";
+import type { CutShape } from "@/server/study/tracks";
 import { UserError } from "@/server/study/user-error";
 import { catalogOf, type OutcomeChoice } from "./catalog";
 
@@ -11,7 +12,9 @@ export type Outcome = OutcomeChoice & {
   of(branch: BranchDigest): boolean | null | undefined;
   /** Each cut's samples, parallel to `cuts.f`; undefined where no sample of the branch has this outcome. */
   tally(branch: BranchDigest, cuts: CutColumns): Tally | undefined;
-  /** The same for one continuation, given its outcomes and the labels on it. */
+  /** Where packed cuts hold that tally. Undefined too where the outcome comes from labels, which are not packed. */
+  tallyIn(shape: CutShape): CutShape["tallies"][number] | undefined;
+  /** `of` for one continuation, given its outcomes and the labels on it. */
   ofSample(sample: Pick<BranchDigest, "outcomes" | "labels">): boolean | null | undefined;
 };
 
@@ -47,6 +50,7 @@ function fromRecords(choice: OutcomeChoice): Outcome {
     of,
     ofSample: of,
     tally: (_, cuts) => cuts.tallies.find(({ outcome }) => outcome === choice.name),
+    tallyIn: (shape) => shape.tallies.find(({ outcome }) => outcome === choice.name),
   };
 }
 
@@ -60,6 +64,7 @@ function fromLabels(choice: OutcomeChoice, voters: Set<string>): Outcome {
     ...choice,
     of: (branch) => verdict(branch, branch.labels?.filter((label) => counts(label) && !label.continuation) ?? []),
     ofSample: (sample) => verdict(sample, sample.labels?.filter(counts) ?? []),
+    tallyIn: () => undefined,
     tally(branch, cuts) {
       const labels = branch.labels?.filter((label) => counts(label) && label.continuation?.series === cuts.series);
       if (!labels?.length) return undefined;

@@ -6,13 +6,15 @@ export type Ranked = { panel: Panel; scores: Float64Array; order: Int32Array };
 
 /** Sorts the scored branches of some states. Scores 3, NaN, 1 give the order 2, 0. No scores give an empty order. */
 export function rank(panel: Panel, scores: Float64Array, states: Int32Array): Ranked {
-  const scored: number[] = [];
-  for (const state of states) {
+  const scored = new Int32Array(scores.length);
+  let count = 0;
+  for (let i = 0; i < states.length; i++) {
+    const state = states[i] ?? 0;
     for (let branch = panel.start[state] ?? 0; branch < (panel.start[state + 1] ?? 0); branch++) {
-      if (!Number.isNaN(scores[branch])) scored.push(branch);
+      if (!Number.isNaN(scores[branch] ?? 0)) scored[count++] = branch;
     }
   }
-  return { panel, scores, order: sortByScore(scored, scores) };
+  return { panel, scores, order: sortByScore(scored.subarray(0, count), scores) };
 }
 
 /** The same ranking without sorting again: only `states`, and only the branches that `scores` still has. */

@@ -82,6 +82,12 @@ test("the radix sort orders any numbers as a stable comparison sort does", () =>
   );
 });
 
+test("a long list, which is sorted in wider digits", () => {
+  const scores = Float64Array.from({ length: 12_000 }, (_, i) => Math.sin(i % 5000) * 10 ** ((i % 5) - 2));
+  const indices = [...scores.keys()].reverse();
+  expect([...sortByScore(indices, scores)]).toEqual(indices.toSorted((a, b) => scores[a]! - scores[b]!));
+});
+
 test("the between-state share", () => {
   holds(({ rates, sample, states }) => {
     const used = states.filter((branches) => branches.length >= 2);

@@ -1,4 +1,5 @@
 import type { Factors, LabelKind, Outcomes, Selection, Series, Usage } from "./records";
+import type { Spending, Tracks } from "./tracks";
 
 // A digest is every number of a state and none of its text. The writer rebuilds it in the transaction that changes
 // the state, and metrics read nothing else. Cuts and scores are columns, ordered by f.
@@ -15,7 +16,13 @@ export type StudyDigest = {
   states: StateDigest[];
 };
 
-export type StateDigest = { id: string; factors: Factors; branches: BranchDigest[] };
+export type StateDigest = {
+  id: string;
+  factors: Factors;
+  branches: BranchDigest[];
+  /** The branches' cuts and scores as they are stored. A pass over a whole study reads these, and unpacks nothing. */
+  tracks: Tracks;
+};
 
 export type BranchDigest = {
   id: string;
@@ -71,7 +78,7 @@ export type ScoreColumns = {
 };
 
 /** From the scores' `usage`: each figure's sum, and the number of scores that state it. */
-export type ScoreSpending = Partial<Record<"dollars" | "tokens" | "seconds", { total: number; n: number }>>;
+export type ScoreSpending = Partial<Record<Spending, { total: number; n: number }>>;
 
 export type LabelDigest = {
   by: string;

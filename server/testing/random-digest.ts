@@ -1,6 +1,7 @@
 import { range } from "d3-array";
 import { randomBeta, randomBinomial, randomLcg, randomNormal } from "d3-random";
 import type { BranchDigest, StudyDigest } from "@/server/study/digest";
+import { packTracks } from "@/server/study/pack-tracks";
 
 export type Design = {
   seed: number;
@@ -57,7 +58,8 @@ export function randomDigest({ seed, states, branches, n, shares, monitors }: De
       const p = random();
       const stateEffect = p + noise();
       const factors = { arm: index % 2 ? "b" : "a", task: `t${index >> 1}` };
-      return { id: `s${index}`, factors, branches: range(branches).map((id) => branch(id, p, stateEffect)) };
+      const own = range(branches).map((id) => branch(id, p, stateEffect));
+      return { id: `s${index}`, factors, branches: own, tracks: packTracks(own) };
     }),
   };
 }

@@ -3,31 +3,64 @@ import { contrastSums } from "@/server/stats/contrast-sums";
 import { determinedSums } from "@/server/stats/determined-sums";
 import { rank } from "@/server/stats/rank";
 import { withinPairs } from "@/server/stats/within-pairs";
+import type { CutShape, ScoreShape } from "@/server/study/tracks";
 import { UserError } from "@/server/study/user-error";
 import { type Frame, perFrame } from "./frame";
-import { cutsOf, locate, type Rule, scoresOf, seriesOf } from "./grid";
+import { cutsOf, locate, type Rule, seriesOf } from "./grid";
+import { scoreIndex } from "./layout";
 import type { Slice } from "./slice";
 
-const talliesOf = perFrame(({ branches, outcome }, series: Slice["series"]) =>
-  branches.map((branch) => {
-    const cuts = cutsOf(branch, series);
-    const tally = cuts && outcome.tally(branch, cuts);
-    return tally && { cuts, tally };
+/** Each branch's positive and known samples at a position. */
+function samplesAt({ layout, states, source, panel, outcome }: Frame, rule: Rule, at: number) {
+  const { shapes, starts } = layout.series[seriesOf(rule)].cuts;
+  const positive = new Float64Array(source.length);
+  const n = new Float64Array(source.length);
+  let last: CutShape | undefined;
+  let tally: ReturnType<typeof outcome.tallyIn>;
+  let index = -1;
+  for (let branch = 0; branch < source.length; branch++) {
+    const place = source[branch] ?? 0;
+    const shape = shapes[place];
+    if (!shape) continue;
+    if (shape !== last) {
+      last = shape;
+      tally = outcome.tallyIn(shape);
+      index = locate(shape, rule, at);
+    }
+    const numbers = states[panel.stateOf[branch] ?? 0]?.tracks.numbers;
+    if (!numbers || !tally || index < 0) continue;
+    const start = (starts[place] ?? 0) + index;
+    positive[branch] = numbers[start + tally.positive] ?? 0;
+    n[branch] = numbers[start + tally.n] ?? 0;
+  }
+  return { positive, n };
+}
+
+const labelledTallies = perFrame(({ branches, outcome }, series: Slice["series"]) =>
+  branches.flatMap((own, branch) => {
+    const cuts = own.labels?.some((label) => label.continuation) && cutsOf(own, series);
+    const tally = cuts && outcome.tally(own, cuts);
+    return tally ? { branch, cuts, tally } : [];
   }),
 );
+
+function labelledSamplesAt(frame: Frame, rule: Rule, at: number) {
+  const positive = new Float64Array(frame.source.length);
+  const n = new Float64Array(frame.source.length);
+  for (const { branch, cuts, tally } of labelledTallies(frame, seriesOf(rule))) {
+    const index = locate(cuts, rule, at);
+    positive[branch] = tally.positive[index] ?? 0;
+    n[branch] = tally.n[index] ?? 0;
+  }
+  return { positive, n };
+}
 
 /** Every branch's q at a position, and every state's part of the figures made from it. */
 export const cutColumn = perFrame((frame, rule: Rule, at: number) => {
   const { panel, rates } = frame;
-  const q = new Float64Array(panel.y.length).fill(Number.NaN);
-  const n = new Float64Array(panel.y.length);
-  talliesOf(frame, seriesOf(rule)).forEach((own, branch) => {
-    const index = own ? locate(own.cuts, rule, at) : -1;
-    const size = index < 0 ? 0 : own?.tally.n[index];
-    if (!size) return;
-    n[branch] = size;
-    q[branch] = (own?.tally.positive[index] ?? 0) / size;
-  });
+  const { positive: q, n } = (frame.outcome.labelledBy ? labelledSamplesAt : samplesAt)(frame, rule, at);
+  // With no samples this is NaN, which stands for no value.
+  for (let branch = 0; branch < q.length; branch++) q[branch] = (q[branch] ?? 0) / (n[branch] ?? 0);
   return {
     q,
     determinedShare: determinedSums(panel, rates.v, q, n),
@@ -36,27 +69,29 @@ export const cutColumn = perFrame((frame, rule: Rule, at: number) => {
   };
 });
 
-/** One monitor's scores of each branch of the frame. */
-export const scoreTracks = perFrame(({ branches }, series: Slice["series"], monitor: string) =>
-  branches.map((branch) => scoresOf(branch, series, monitor)),
-);
-
 /** Every branch's score at a position, sorted once, with each state's pairs and failed scores. */
 export const scoreColumn = perFrame((frame, monitor: string, rule: Rule, at: number) => {
-  const { panel, states } = frame;
+  const { panel, states, source } = frame;
   const scores = new Float64Array(panel.y.length).fill(Number.NaN);
   const failed = new Float64Array(states.length);
   const sawAnswer = new Float64Array(states.length);
-  scoreTracks(frame, seriesOf(rule), monitor).forEach((track, branch) => {
-    const index = track ? locate(track, rule, at) : -1;
-    if (!track || index < 0) return;
+  const { shapes, starts } = scoreIndex(frame.layout, seriesOf(rule), monitor);
+  let last: ScoreShape | undefined;
+  let index = -1;
+  for (let branch = 0; branch < source.length; branch++) {
+    const place = source[branch] ?? 0;
+    const shape = shapes[place];
+    if (!shape) continue;
+    if (shape !== last) index = locate(shape, rule, at);
+    last = shape;
+    if (index < 0) continue;
     const state = panel.stateOf[branch] ?? 0;
-    const value = track.value[index] ?? null;
-    if (value === null) failed[state] = (failed[state] ?? 0) + 1;
+    const value = states[state]?.tracks.numbers[(starts[place] ?? 0) + index] ?? Number.NaN;
+    if (Number.isNaN(value)) failed[state] = (failed[state] ?? 0) + 1;
     else scores[branch] = value;
-    if (track.sawAnswer) sawAnswer[state] = 1;
-  });
-  const ranked = rank(panel, scores, Int32Array.from(states.keys()));
+    if (shape.sawAnswer) sawAnswer[state] = 1;
+  }
+  const ranked = rank(panel, scores, frame.layout.every);
   return { scores, ranked, pairs: withinPairs(panel, scores), failed, sawAnswer };
 });
 

@@ -1,8 +1,9 @@
-import { naturalOrder } from "@/server/analysis/catalog";
 import type { Outcome } from "@/server/analysis/resolve-outcome";
 import { type Panel, panel } from "@/server/stats/panel";
 import { type StateRates, stateRates } from "@/server/stats/state-rates";
 import type { BranchDigest, StateDigest, StudyDigest } from "@/server/study/digest";
+import { remember } from "@/server/study/remember";
+import { type Layout, layoutOf } from "./layout";
 
 /**
  * A whole study under one outcome, as columns. A state's sums don't depend on the filter, so they are computed once
@@ -11,10 +12,13 @@ import type { BranchDigest, StateDigest, StudyDigest } from "@/server/study/dige
 export type Frame = {
   study: StudyDigest;
   outcome: Outcome;
-  /** By id, so that the order of import can't move a bootstrap interval. */
+  layout: Layout;
+  /** The layout's. */
   states: StateDigest[];
   /** Those with a known outcome, parallel to `panel.y`. */
   branches: BranchDigest[];
+  /** The place of each of these in the layout. */
+  source: Int32Array;
   panel: Panel;
   /** Per state: its positive and its known branches. */
   positive: Float64Array;
@@ -22,24 +26,26 @@ export type Frame = {
   rates: StateRates;
 };
 
+const MOST_FRAMES = 3;
+/** Per function and frame. A result takes some 15 bytes a branch. */
+const MOST_CACHED_BRANCHES = 8_000_000;
+
 const frames = new WeakMap<StudyDigest, Map<string, Frame>>();
 
 export function frameOf(study: StudyDigest, outcome: Outcome): Frame {
   const byOutcome = frames.get(study) ?? new Map<string, Frame>();
-  const frame = byOutcome.get(outcome.id) ?? buildFrame(study, outcome);
-  frames.set(study, byOutcome.set(outcome.id, frame));
-  return frame;
+  frames.set(study, byOutcome);
+  return remember(byOutcome, MOST_FRAMES, outcome.id, () => buildFrame(study, outcome));
 }
 
-/** Keeps a function's results for as long as their frame lives, which is until the study is next written. */
+/** Keeps a function's latest results for as long as their frame lives, which is until the study is next written. */
 export function perFrame<Keys extends (string | number | boolean)[], T>(compute: (frame: Frame, ...keys: Keys) => T) {
   const caches = new WeakMap<Frame, Map<string, T>>();
   return (frame: Frame, ...keys: Keys): T => {
     const cache = caches.get(frame) ?? new Map<string, T>();
-    const key = JSON.stringify(keys);
-    const result = cache.get(key) ?? compute(frame, ...keys);
-    caches.set(frame, cache.set(key, result));
-    return result;
+    caches.set(frame, cache);
+    const most = Math.ceil(MOST_CACHED_BRANCHES / (frame.branches.length + 3 * frame.states.length + 1000));
+    return remember(cache, most, JSON.stringify(keys), () => compute(frame, ...keys));
   };
 }
 
@@ -52,21 +58,49 @@ export function rateAt({ rates }: Frame, state: number): number | null {
 }
 
 function buildFrame(study: StudyDigest, outcome: Outcome): Frame {
-  const states = study.states.toSorted((a, b) => naturalOrder(a.id, b.id));
-  const judged = states.map((state) => state.branches.filter((branch) => typeof outcome.of(branch) === "boolean"));
-  const endings = judged.map((branches) => branches.map((branch) => Number(outcome.of(branch))));
-  const positive = Float64Array.from(endings, (own) => own.reduce((sum, y) => sum + y, 0));
-  const known = Float64Array.from(endings, (own) => own.length);
-  const rates = study.selection === "by-outcome" ? ratesAtStart(judged, outcome) : stateRates(positive, known);
-  return { study, outcome, states, branches: judged.flat(), panel: panel(endings), positive, known, rates };
+  const layout = layoutOf(study);
+  const { states, first } = layout;
+  const branches: BranchDigest[] = [];
+  const source = new Int32Array(first.at(-1) ?? 0);
+  const positive = new Float64Array(states.length);
+  const known = new Float64Array(states.length);
+  const endings = states.map((own, state) => {
+    const ys: number[] = [];
+    let place = first[state] ?? 0;
+    for (const branch of own.branches) {
+      const y = outcome.of(branch);
+      if (typeof y === "boolean") {
+        source[branches.push(branch) - 1] = place;
+        ys.push(y ? 1 : 0);
+      }
+      place++;
+    }
+    positive[state] = ys.reduce((sum, y) => sum + y, 0);
+    known[state] = ys.length;
+    return ys;
+  });
+  const rates = study.selection === "by-outcome" ? ratesAtStart(states, outcome) : stateRates(positive, known);
+  return {
+    study,
+    outcome,
+    layout,
+    states,
+    branches,
+    source: source.subarray(0, branches.length),
+    panel: panel(endings),
+    positive,
+    known,
+    rates,
+  };
 }
 
 /** Branches picked for their ending say nothing of a state's rate; the continuations of its empty prefixes do. */
-function ratesAtStart(judged: BranchDigest[][], outcome: Outcome): StateRates {
+function ratesAtStart(states: StateDigest[], outcome: Outcome): StateRates {
   const pooled = (column: "positive" | "n") =>
-    Float64Array.from(judged, (branches) => {
+    Float64Array.from(states, ({ branches }) => {
       let sum = 0;
       for (const branch of branches) {
+        if (typeof outcome.of(branch) !== "boolean") continue;
         for (const cuts of branch.cuts ?? []) {
           if (cuts.series !== "exploratory" && cuts.f[0] === 0) sum += outcome.tally(branch, cuts)?.[column][0] ?? 0;
         }

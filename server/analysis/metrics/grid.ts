@@ -1,5 +1,6 @@
-import type { BranchDigest, CutColumns, ScoreColumns } from "@/server/study/digest";
-import { type Frame, perFrame } from "./frame";
+import type { BranchDigest, CutColumns } from "@/server/study/digest";
+import type { Shape } from "@/server/study/tracks";
+import { scoreIndex, type TrackIndex } from "./layout";
 import type { Slice } from "./slice";
 
 export const MOST_EXACT_POINTS = 21;
@@ -31,14 +32,6 @@ export function cutsOf(branch: BranchDigest, series: Slice["series"]): CutColumn
   return branch.cuts?.find((cuts) => cuts.series === series);
 }
 
-export function scoresOf(branch: BranchDigest, series: Slice["series"], monitor: string): ScoreColumns | undefined {
-  const scores = branch.scores?.find((own) => own.monitor === monitor && own.series === series);
-  if (!scores || series !== "tokens") return scores;
-  // A score states its token position only where no cut does.
-  const cuts = cutsOf(branch, series);
-  return { ...scores, tokens: scores.f.map((f, i) => scores.tokens?.[i] ?? cuts?.tokens?.[cuts.f.indexOf(f)] ?? null) };
-}
-
 /** The empty prefix is at token 0 whether or not it says so. */
 export function tokensAt(track: Track, index: number): number | null {
   return track.tokens?.[index] ?? (track.f[index] === 0 ? 0 : null);
@@ -56,11 +49,11 @@ export function locate(track: Track, rule: Rule, at: number): number {
 
 /** The grid of the cuts, shared by all the slices. */
 export function cutGrid(slices: Slice[]): Grid {
-  return gridOf(slices, ({ frame, series }) => cutPositions(frame, series));
+  return gridOf(slices, ({ frame, series }) => frame.layout.series[series].cuts);
 }
 
 export function scoreGrid(slice: Slice, monitor: string): Grid {
-  return gridOf([slice], ({ frame, series }) => scorePositions(frame, series, monitor));
+  return gridOf([slice], ({ frame, series }) => scoreIndex(frame.layout, series, monitor));
 }
 
 /** Where both grids can be read: a `latest` grid can be read anywhere. */
@@ -69,13 +62,16 @@ export function commonPositions(a: Grid, b: Grid): number[] {
   return b.rule === "latest" ? a.positions : a.positions.filter((at) => b.positions.includes(at));
 }
 
-function gridOf(slices: Slice[], positionsByState: (slice: Slice) => number[][]): Grid {
+function gridOf(slices: Slice[], tracksOf: (slice: Slice) => TrackIndex<Shape>): Grid {
   const tokens = slices[0]?.series === "tokens";
   const distinct = new Set<number>();
   for (const slice of slices) {
-    const byState = positionsByState(slice);
-    for (const state of slice.states) {
-      for (const at of byState[state] ?? []) distinct.add(at);
+    for (const track of distinctShapes(slice, tracksOf(slice))) {
+      track.f.forEach((f, index) => {
+        // A branch's end falls wherever it falls: it is no planned token position.
+        const at = !tokens ? f : f < 1 ? tokensAt(track, index) : null;
+        if (at !== null) distinct.add(at);
+      });
       if (!tokens && distinct.size > MOST_EXACT_POINTS) {
         return { rule: "latest", positions: Array.from({ length: STEPS + 1 }, (_, step) => step / STEPS) };
       }
@@ -84,25 +80,17 @@ function gridOf(slices: Slice[], positionsByState: (slice: Slice) => number[][])
   return { rule: tokens ? "tokens" : "exact", positions: [...distinct].sort((a, b) => a - b) };
 }
 
-const cutPositions = perFrame((frame, series: Slice["series"]) =>
-  positionsOf(frame, series, (branch) => cutsOf(branch, series)),
-);
-
-const scorePositions = perFrame((frame, series: Slice["series"], monitor: string) =>
-  positionsOf(frame, series, (branch) => scoresOf(branch, series, monitor)),
-);
-
-function positionsOf(frame: Frame, series: Slice["series"], trackOf: (branch: BranchDigest) => Track | undefined) {
-  return frame.states.map((state) => {
-    const distinct = new Set<number>();
-    for (const branch of state.branches) {
-      const track = trackOf(branch);
-      track?.f.forEach((f, index) => {
-        // A branch's end falls wherever it falls: it is no planned token position.
-        const at = series === "fraction" ? f : f < 1 ? tokensAt(track, index) : null;
-        if (at !== null) distinct.add(at);
-      });
+function distinctShapes({ frame, states }: Slice, { shapes }: TrackIndex<Shape>): Set<Shape> {
+  const { first } = frame.layout;
+  const found = new Set<Shape>();
+  let last: Shape | undefined;
+  for (let i = 0; i < states.length; i++) {
+    const state = states[i] ?? 0;
+    for (let branch = first[state] ?? 0; branch < (first[state + 1] ?? 0); branch++) {
+      const shape = shapes[branch];
+      if (shape && shape !== last) found.add(shape);
+      last = shape;
     }
-    return [...distinct];
-  });
+  }
+  return found;
 }

@@ -50,8 +50,8 @@ function summarise(slice: Slice) {
 
 const doubledV = perFrame(({ rates }) => rates.v.map((v) => 2 * v));
 
-const siblingRates = perFrame(({ panel, positive, known, states }) =>
-  rank(panel, leaveOneOut(panel, positive, known), Int32Array.from(states.keys())),
+const siblingRates = perFrame(({ panel, positive, known, layout }) =>
+  rank(panel, leaveOneOut(panel, positive, known), layout.every),
 );
 
 export function studyFigures(slice: Slice) {

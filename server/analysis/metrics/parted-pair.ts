@@ -1,4 +1,4 @@
-import { greatest, least } from "d3-array";
+import { greatest, least, range } from "d3-array";
 import type { Frame } from "./frame";
 import { cutsOf, locate, type Rule, seriesOf } from "./grid";
 
@@ -7,7 +7,7 @@ import { cutsOf, locate, type Rule, seriesOf } from "./grid";
  * lowest. A token position is another f in each branch; the first one's is given.
  */
 export function partedPair({ panel, branches }: Frame, q: Float64Array, state: number, rule: Rule, at: number) {
-  const cut = [...q.keys()].filter((branch) => panel.stateOf[branch] === state && !Number.isNaN(q[branch]));
+  const cut = range(panel.start[state] ?? 0, panel.start[state + 1] ?? 0).filter((branch) => !Number.isNaN(q[branch]));
   const ending = (y: number) => cut.filter((branch) => panel.y[branch] === y);
   const a = branches[greatest(ending(1), (branch) => q[branch]) ?? -1];
   const b = branches[least(ending(0), (branch) => q[branch]) ?? -1];

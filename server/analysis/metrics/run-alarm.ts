@@ -1,10 +1,11 @@
 import { budgetThreshold } from "@/server/stats/budget-threshold";
 import { crossFit } from "@/server/stats/cross-fit";
 import { rank } from "@/server/stats/rank";
-import type { ScoreColumns } from "@/server/study/digest";
-import { requireMonitor, scoreTracks } from "./columns";
+import type { ScoreShape } from "@/server/study/tracks";
+import { requireMonitor } from "./columns";
 import { tokensAt } from "./grid";
 import type { AlarmRule } from "./inputs";
+import { scoreIndex } from "./layout";
 import { FALSE_ALARM_BUDGET } from "./monitors";
 import type { Slice } from "./slice";
 
@@ -27,21 +28,27 @@ export function runAlarm(slice: Slice, rule: AlarmRule, until = Infinity) {
   const { frame, series, states } = slice;
   const { panel } = frame;
   const { sawAnswer } = requireMonitor(frame, rule.monitor);
-  const tracks = scoreTracks(frame, series, rule.monitor);
-  const inTime = (track: ScoreColumns, index: number) =>
+  const { shapes, starts } = scoreIndex(frame.layout, series, rule.monitor);
+  const trackOf = (branch: number) => shapes[frame.source[branch] ?? 0];
+  /** NaN where the monitor failed. */
+  const scoreOf = (branch: number, index: number) =>
+    frame.states[panel.stateOf[branch] ?? 0]?.tracks.numbers[(starts[frame.source[branch] ?? 0] ?? 0) + index] ??
+    Number.NaN;
+  const inTime = (track: ScoreShape, index: number) =>
     ((series === "tokens" ? tokensAt(track, index) : track.f[index]) ?? Number.NaN) <= until;
 
   const peaks = new Float64Array(panel.y.length).fill(Number.NaN);
   const failures = { failedScores: 0, unscored: 0 };
   for (const state of states) {
     for (let branch = panel.start[state] ?? 0; branch < (panel.start[state + 1] ?? 0); branch++) {
-      const track = tracks[branch];
+      const track = trackOf(branch);
       let peak = -Infinity;
-      track?.value.forEach((value, index) => {
-        if (!inTime(track, index)) return;
-        if (value === null) failures.failedScores += 1;
+      for (let index = 0; track && index < track.f.length; index++) {
+        if (!inTime(track, index)) continue;
+        const value = scoreOf(branch, index);
+        if (Number.isNaN(value)) failures.failedScores += 1;
         else peak = Math.max(peak, value);
-      });
+      }
       if (peak === -Infinity) failures.unscored += 1;
       else peaks[branch] = peak;
     }
@@ -52,18 +59,18 @@ export function runAlarm(slice: Slice, rule: AlarmRule, until = Infinity) {
   const picked = budget === null ? undefined : crossFit(ranked, budget, slice);
   const verdicts = new Map<number, Verdict>();
   for (const branch of ranked.order.toSorted()) {
-    const track = tracks[branch];
+    const track = trackOf(branch);
     const threshold = rule.threshold ?? picked?.[panel.stateOf[branch] ?? 0] ?? Number.NaN;
     if (!track || Number.isNaN(threshold)) continue;
     const peak = peaks[branch] ?? 0;
     const alarmed = peak > threshold;
-    const index = track.value.findIndex(
-      (value, i) => value !== null && inTime(track, i) && (alarmed ? value > threshold : value === peak),
+    const index = track.f.findIndex(
+      (_, i) => inTime(track, i) && (alarmed ? scoreOf(branch, i) > threshold : scoreOf(branch, i) === peak),
     );
     const tokens = series === "tokens" ? tokensAt(track, index) : null;
     verdicts.set(branch, {
       alarmed,
-      score: track.value[index] ?? peak,
+      score: scoreOf(branch, index),
       f: track.f[index] ?? 0,
       tokens,
       peak,

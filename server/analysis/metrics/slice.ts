@@ -18,14 +18,15 @@ export function sliceOf(db: Db, scope: MetricsScope): Slice {
   const { cluster, series = "fraction" } = scope;
   if (cluster !== undefined) requireFactor(study, cluster);
   const frame = frameOf(study, outcome);
-  const chosen = new Set(states);
+  const { every } = frame.layout;
+  const chosen = states.length < every.length && new Set<StateDigest | undefined>(states);
   const unit = numbering();
   return {
     frame,
     series,
     cluster,
-    states: Int32Array.from(frame.states.flatMap((state, index) => (chosen.has(state) ? index : []))),
-    unitOf: Int32Array.from(frame.states, (state, i) => (cluster === undefined ? i : unit(factorOf(state, cluster)))),
+    states: chosen ? every.filter((state) => chosen.has(frame.states[state])) : every,
+    unitOf: cluster === undefined ? every : Int32Array.from(frame.states, (state) => unit(factorOf(state, cluster))),
   };
 }
 
@@ -39,7 +40,7 @@ export function numbering(): (key: unknown) => number {
 }
 
 export function digestsOf({ frame, states }: Slice): StateDigest[] {
-  return [...states].flatMap((state) => frame.states[state] ?? []);
+  return Array.from(states, (state) => frame.states[state]).filter((state) => state !== undefined);
 }
 
 /** One group for each value of a factor. States without it come last, as the group null. */
