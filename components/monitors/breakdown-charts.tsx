@@ -130,8 +130,16 @@ function MeanLine({ points }: { points: [x: number, y: number, value: number][] 
           <circle cx={x} cy={y} r={4} fill={ink} />
           {(index === 0 || index === points.length - 1) && (
             <>
-              <rect x={x - 20} y={y - 24} width={40} height={16} rx={4} fill="var(--color-surface)" opacity={0.85} />
-              <text x={x} y={y - 12} textAnchor="middle" fontSize={12} fontWeight={600} fill={ink}>
+              <rect
+                x={x - 20}
+                y={y + (y < 26 ? 8 : -24)}
+                width={40}
+                height={16}
+                rx={4}
+                fill="var(--color-surface)"
+                opacity={0.85}
+              />
+              <text x={x} y={y + (y < 26 ? 20 : -12)} textAnchor="middle" fontSize={12} fontWeight={600} fill={ink}>
                 {compact(Number(value.toPrecision(2)))}
               </text>
             </>

@@ -55,7 +55,8 @@ export function CaseTable<Row extends Case>({ rows, total, series, columns }: Pr
                       className="link font-medium"
                       href={href("reader", { state, a: branch, f, series: series === "tokens" ? series : null })}
                     >
-                      Read {visible(branch)}
+                      <span className="in-data-absent:hidden">Read </span>
+                      {visible(branch)}
                     </Link>
                   </th>
                   <td className="max-w-96 truncate">

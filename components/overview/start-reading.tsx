@@ -21,12 +21,13 @@ export function StartReading() {
   const api = useApi();
   const { scope, href } = useScope();
   const ids = useReport()?.chosen.map(({ id }) => id);
-  const query = useQuery(api.states.list.queryOptions({ ...scope, ids, only: "mixed", limit: SHOWN }));
+  const query = useQuery(api.states.list.queryOptions({ ...scope, ids, only: ids ? null : "mixed", limit: SHOWN }));
   const total = query.data?.total ?? 0;
-  if (ids && total === 0) return null;
-  const caption = query.data?.rows[0]?.jump
-    ? "The mixed states where q jumps most surely. Read opens a branch of each outcome, side by side at the jump."
-    : "The most divided states. Read opens a branch of each outcome, side by side.";
+  const caption = ids
+    ? `States whose transcripts are in this report${query.data?.rows[0]?.jump ? ", the surest jumps of q first" : ""}.`
+    : query.data?.rows[0]?.jump
+      ? "The mixed states where q jumps most surely. Read opens a branch of each outcome, side by side at the jump."
+      : "The most divided states. Read opens a branch of each outcome, side by side.";
 
   return (
     <Panel
@@ -34,17 +35,16 @@ export function StartReading() {
       caption={total > 0 && caption}
       help="A jump is the change in q between neighbouring cuts. With few continuations most are noise, so jumps are ranked by the end of their 95% interval that is nearer zero."
       actions={
-        ids ? (
+        total > 0 &&
+        (ids ? (
           <Link href={href("transcripts")} className="link text-[13px]">
-            All {plural(ids.length, "state")} with transcripts
+            All {plural(total, "state")} with transcripts
           </Link>
         ) : (
-          total > 0 && (
-            <Link href={href("states", { only: "mixed" })} className="link text-[13px]">
-              All {plural(total, "mixed state")}
-            </Link>
-          )
-        )
+          <Link href={href("states", { only: "mixed" })} className="link text-[13px]">
+            All {plural(total, "mixed state")}
+          </Link>
+        ))
       }
     >
       <Loaded query={query} height={290}>
@@ -55,6 +55,8 @@ export function StartReading() {
                 <Suggestion key={row.id} row={row} isFirst={index === 0} />
               ))}
             </ol>
+          ) : ids ? (
+            <Empty title="This report has no transcripts of these states" />
           ) : (
             <Empty title="No state goes both ways">
               That takes branches of the same state that end differently: sample each state several times. Meanwhile,{" "}

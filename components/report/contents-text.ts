@@ -1,4 +1,4 @@
-import { count, plural } from "@/components/ui/format";
+import { plural } from "@/components/ui/format";
 import type { Reason, ReportFacts } from "@/server/report/report-data";
 import { visible } from "@/server/study/visible";
 
@@ -10,13 +10,13 @@ export function contentsText({ states, chosen, outcome }: ReportFacts): string {
 
   const name = visible(outcome);
   const phrases: Record<Reason, (n: number) => string> = {
-    named: (n) => `${count(n)} that its author named`,
+    named: (n) => `${plural(n, "state")} that its author named`,
     jump: (n) => `the ${plural(n, "mixed state")} where q of ${name} jumps most surely`,
     divided: (n) => `the ${plural(n, "mixed state")} most divided on ${name}`,
-    positive: (n) => `${count(n)} with ${name}: yes, evenly spaced through the study`,
-    other: (n) => `${count(n)} without ${name}: yes, evenly spaced through the study`,
+    positive: (n) => `${plural(n, "state")} where ${name} came out yes, evenly spaced through the study`,
+    other: (n) => `${plural(n, "state")} where ${name} never came out yes, evenly spaced through the study`,
   };
   const reasons = [...new Set(chosen.map(({ reason }) => reason))];
   const how = reasons.map((reason) => phrases[reason](chosen.filter((state) => state.reason === reason).length));
-  return `${figures}, and the transcripts of ${count(chosen.length)}: ${how.join("; ")}. They are not a random sample.`;
+  return `${figures}, and the transcripts of ${how.join(", and of ")}. They are not a random sample.`;
 }

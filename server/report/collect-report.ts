@@ -8,7 +8,7 @@ import { UserError } from "@/server/study/user-error";
 import { chooseStates } from "./choose-states";
 import type { ReportData } from "./report-data";
 import { stateText } from "./state-text";
-import { withhold } from "./withhold";
+import { type Withhold, withholder } from "./withhold";
 
 export const DEFAULT_STATES = 10;
 
@@ -25,6 +25,7 @@ export function collectReport(db: Db, { state: named = [], states: count, ...sco
     }
     const chosen = chooseStates(selected, named, count ?? (named.length ? 0 : DEFAULT_STATES));
     const ids = new Set(chosen.map(({ id }) => id));
+    const withhold = withholder();
     const { outcomes } = catalogOf(study);
     const { id, name, title, labelledBy } = outcome;
     return {
@@ -37,14 +38,15 @@ export function collectReport(db: Db, { state: named = [], states: count, ...sco
         outcome: title,
         chosen,
       },
-      digest: { ...study, states: states.map(withoutErrors) },
+      digest: { ...study, states: states.map((state) => withoutErrors(state, withhold)) },
       outcomes: outcomes.some((known) => known.id === id) ? outcomes : [...outcomes, { id, name, title, labelledBy }],
       defaultOutcome: id,
-      texts: states.filter((state) => ids.has(state.id)).map((state) => stateText(db, study.name, state)),
+      texts: states.filter((state) => ids.has(state.id)).map((state) => stateText(db, study.name, state, withhold)),
     };
   });
 }
 
-function withoutErrors(state: StateDigest): StateDigest {
-  return { ...state, branches: state.branches.map((branch) => ({ ...branch, error: withhold(branch.error) })) };
+function withoutErrors({ id, factors, branches }: StateDigest, withhold: Withhold) {
+  const plain = branches.map(({ cuts, scores, error, ...rest }) => ({ ...rest, cuts, scores, error: withhold(error) }));
+  return { id, factors, branches: plain };
 }

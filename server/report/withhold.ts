@@ -1,17 +1,27 @@
+import { errorKind } from "@/server/analysis/rates/stops";
 import { verdictsOf } from "@/server/study/defense-verdict";
 import type { Message } from "@/server/study/message";
 
 // The error of a model server, a monitor or a sandbox may name a host, a path or a key. No pattern finds them all, so
 // a report keeps that there was an error and none of its words.
 
-export const WITHHELD = "(error messages are left out of reports)";
+export type Withhold = <T extends string | null | undefined>(error: T) => T | string;
 
-export function withhold<T extends string | null | undefined>(error: T): T | string {
-  return error ? WITHHELD : error;
+/** Gives each kind of error a number in place of its text, so that the counts by error stay the dashboard's. */
+export function withholder(): Withhold {
+  const numbers = new Map<string, number>();
+  return (error) => {
+    if (!error) return error;
+    const kind = errorKind(error);
+    const number = numbers.get(kind) ?? numbers.size + 1;
+    numbers.set(kind, number);
+    // Four digits in a row would be taken for an id.
+    return `Error ${number.toLocaleString("en")} (a report leaves its text out)`;
+  };
 }
 
 /** Only what the reader shows. An imported message may carry a whole request or response beside that. */
-export function shownMessage(message: Message): Message {
+export function shownMessage(message: Message, withhold: Withhold): Message {
   const { role, content, reasoning, tool_calls, tool_call_id, error, events, limit, unfiltered } = message;
   return {
     role,

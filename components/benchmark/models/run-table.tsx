@@ -50,7 +50,8 @@ export function RunTable({ by, runs, withForks }: { by: string[]; runs: ListedRu
               <td>{turns ?? <span className="text-muted">unknown</span>}</td>
               <td className="whitespace-nowrap">
                 <Link href={href("reader", { state, a: branch })} title={visible(state)} className="link">
-                  Read{hasSiblings && ` branch ${visible(branch)}`}
+                  <span className="in-data-absent:hidden">Read{hasSiblings && ` branch ${visible(branch)}`}</span>
+                  <span className="hidden text-muted in-data-absent:inline">not in this report</span>
                 </Link>
               </td>
               {withForks && (

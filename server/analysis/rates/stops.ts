@@ -11,14 +11,15 @@ import { oneCondition, pooledFactors, rowFactors } from "./slice";
 
 export type StopKind = (typeof STOP_KINDS)[number];
 
+/** Errors of one kind differ in their ids and token counts. Three digits may be an HTTP status, and so stay. */
+export function errorKind(error: string): string {
+  return (error.trim().split("\n")[0] ?? "").replace(/\d{4,}|(?<=_)\d+/g, "…").replace(/^(.{120}).+/, "$1…");
+}
+
 const READ: Record<StopKind, (branch: BranchDigest) => string | null> = {
   reason: (branch) => branch.stopReason ?? null,
   mechanism: (branch) => branch.stopMechanism ?? null,
-  // Errors of one kind differ in their ids and token counts. Three digits may be an HTTP status, and so stay.
-  error: ({ error }) =>
-    error === undefined
-      ? null
-      : (error.trim().split("\n")[0] ?? "").replace(/\d{4,}|(?<=_)\d+/g, "…").replace(/^(.{120}).+/, "$1…"),
+  error: ({ error }) => (error === undefined ? null : errorKind(error)),
 };
 
 /** Runs by stop reason, mechanism and error. A kind's `counts` are parallel to `groups`; null is "none recorded". */
