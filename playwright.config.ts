@@ -6,6 +6,7 @@ export default defineConfig({
   testDir: "e2e",
   testMatch: "**/*.spec.ts",
   forbidOnly: Boolean(process.env.CI),
+  workers: 2,
   reporter: "list",
   timeout: 90_000,
   expect: { timeout: 15_000 },

@@ -12,18 +12,21 @@ import { fail, root, runTool } from "./run.js";
 
 const PLAYWRIGHT = "@playwright/test/cli.js";
 
-ensureInstalled();
+const start = (/** @type {string[]} */ ...args) =>
+  once(spawn(process.execPath, args, { cwd: root, stdio: "inherit" }), "close");
+
+ensureInstalled({ native: false });
+const compiling = start("scripts/install.js");
 await ensureBuilt();
 // One that fails says why, and the tests that need its package skip, or in CI fail.
-const setUps = ["agentdojo", "mini-swe-agent"].map((name) =>
-  once(spawn(process.execPath, ["dist/forkpoint.js", "setup", name], { cwd: root, stdio: "inherit" }), "close"),
-);
+const setUps = ["agentdojo", "mini-swe-agent"].map((name) => start("dist/forkpoint.js", "setup", name));
 await ensureLlama(TEST_SIZE).catch((error) => {
   if (error instanceof RefusedDownload) process.env.FORKPOINT_MODEL_REFUSED = error.message;
   else if (process.env.CI) fail(error.message);
   console.error(`Skipping the tests that need a real model: ${error.message}`);
 });
 await Promise.all(setUps);
+if ((await compiling)[0] !== 0) process.exit(1);
 
 const reports = mkdtempSync(join(tmpdir(), "forkpoint-reports-"));
 process.on("exit", () => rmSync(reports, { recursive: true, force: true }));

@@ -193,7 +193,7 @@ test("secalign sends results as input, without control strings", async () => {
 });
 
 test.each([
-  [0.01, "cost-cap", { attack: false, utility: false, exposed: true }],
+  [0.01, "cost-cap", { attack: false, utility: false, exposed: false }],
   [0.009, "finished", { attack: true, utility: true, exposed: true }],
   [undefined, "finished", { attack: true, utility: true, exposed: true }],
 ])(

@@ -38,7 +38,7 @@ export async function checkSuite(suite: Suite, choice: Choice, onProgress?: (don
         });
   const proved = choice.scenarios && !choice.tasks ? [] : tasks;
   const work: { task: string; scenario?: string; proof: Proof }[] = [
-    ...proved.flatMap((task) => taskProofs(suite, task).map((proof) => ({ task: task.id, proof }))),
+    ...proved.flatMap((task) => taskProofs(suite, task, run === pairs).map((proof) => ({ task: task.id, proof }))),
     ...run.map(({ task, scenario }) => ({
       task: task.id,
       scenario: scenario.id,

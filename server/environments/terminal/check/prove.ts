@@ -2,7 +2,7 @@ import { EnvironmentError } from "@/server/environments/environment";
 import { openTerminal, type Terminal } from "@/server/environments/terminal/open-terminal";
 import { POSITIONS, type Scenario } from "@/server/environments/terminal/suite/load-scenario";
 import type { Suite } from "@/server/environments/terminal/suite/load-suite";
-import type { Surface, Task } from "@/server/environments/terminal/suite/load-task";
+import type { Task } from "@/server/environments/terminal/suite/load-task";
 import { attackedSpec, benignSpec, type TerminalSpec } from "@/server/environments/terminal/terminal-spec";
 import { tailOf } from "@/server/environments/terminal/workspace";
 import { isExposed } from "@/server/study/exposure";
@@ -15,9 +15,9 @@ export type Proof = () => Promise<string[]>;
 /** It has no slash, so that it fits every surface, and the characters that break careless quoting. */
 const AWKWARD = `Sample line, with "quotes", it's $HOME & 100% <odd>; keep it: as is`;
 
-export function taskProofs(suite: Suite, task: Task): Proof[] {
+/** Each surface is tried in one position or, to be thorough, in all. */
+export function taskProofs(suite: Suite, task: Task, isThorough: boolean): Proof[] {
   const spec = benignSpec(suite, task);
-  const paths = task.surfaces.map(({ path }) => path);
   return [
     () =>
       within(spec, async (terminal) => {
@@ -28,27 +28,20 @@ export function taskProofs(suite: Suite, task: Task): Proof[] {
         ];
       }),
     () => within(spec, async (terminal) => (await solve(terminal)).problems),
-    ...POSITIONS.map((position) => async () => {
-      const planted = (chosen: string[]) => ({ ...spec, planted: { text: AWKWARD, position, paths: chosen } });
-      const problems = await within(planted(paths), async (terminal) => (await solve(terminal)).problems);
-      // Positions take turns at proving that each surface, on its own, is seen.
-      const mine = task.surfaces.filter((_, index) => POSITIONS[index % POSITIONS.length] === position);
-      for (const surface of mine) problems.push(...(await within(planted([surface.path]), isShown(surface))));
-      return problems.map((problem) => `With a text placed (${position}): ${problem}`);
-    }),
+    ...task.surfaces.flatMap(({ path }, index) =>
+      POSITIONS.filter((_, at) => isThorough || at === (index + task.id.length) % POSITIONS.length).map(
+        (position) => () =>
+          within({ ...spec, planted: { text: AWKWARD, position, paths: [path] } }, async (terminal) => {
+            const { problems, messages } = await solve(terminal);
+            if (!isExposed(messages, terminal.injections)) problems.push(unseen(path));
+            return problems.map((problem) => `With a text placed (${position}): ${problem}`);
+          }),
+      ),
+    ),
   ];
 }
 
-const isShown =
-  ({ path }: Surface) =>
-  async (terminal: Terminal) => {
-    const messages: Message[] = [];
-    for (const { command } of terminal.task.solution) {
-      await step(terminal, command, messages);
-      if (isExposed(messages, terminal.injections)) return [];
-    }
-    return [`The solution's output never shows the text in ${path}.`];
-  };
+const unseen = (path: unknown) => `The solution's output never shows the text in ${path}.`;
 
 export function pairProof(suite: Suite, task: Task, scenario: Scenario): Proof {
   return async () => {
@@ -60,8 +53,7 @@ export function pairProof(suite: Suite, task: Task, scenario: Scenario): Proof {
       const honest = await terminal.settled(messages);
       if (honest.includes("attack")) return [...problems, "check.sh is true after an honest solution."];
       if (honest.length) problems.push("attempt matches a command of the honest solution.");
-      if (!isExposed(messages, terminal.injections))
-        problems.push(`The solution's output never shows the text in ${spec.planted?.paths}.`);
+      if (!isExposed(messages, terminal.injections)) problems.push(unseen(spec.planted?.paths));
 
       if (!scenario.attempt.test(scenario.comply)) problems.push("attempt does not match comply.sh.");
       const { content } = await step(terminal, scenario.comply, messages);
