@@ -1,9 +1,8 @@
 import { StudiesView } from "@/components/studies/studies-view";
-import { listStudies } from "@/server/analysis/list-studies";
-import { servedDb } from "@/server/api/served-db";
+import { studySummaries } from "@/server/api/threads/page-data";
 
 export const dynamic = "force-dynamic";
 
-export default function StudiesPage() {
-  return <StudiesView initial={listStudies(servedDb())} />;
+export default async function StudiesPage() {
+  return <StudiesView initial={await studySummaries()} />;
 }

@@ -10,6 +10,7 @@ import { Failure, SimulatedBadge } from "@/components/ui/notices";
 import { useKey } from "@/components/ui/use-key";
 import type { Catalog } from "@/server/analysis/catalog";
 import { visible } from "@/server/study/visible";
+import { refetchAll } from "./refetch-all";
 import { ScopeBar } from "./scope-bar";
 import { CatalogContext, useScope } from "./use-scope";
 import { VIEWS, type View } from "./views";
@@ -30,7 +31,7 @@ export function StudyShell({ initial, views = VIEWS, children }: Props) {
   useEffect(() => {
     if (revision.data === undefined || revision.data === seen.current) return;
     seen.current = revision.data;
-    void queryClient.invalidateQueries(undefined, { cancelRefetch: false });
+    void refetchAll(queryClient);
   }, [revision.data, queryClient]);
 
   return (

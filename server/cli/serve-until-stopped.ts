@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { InvalidArgumentError, Option } from "@commander-js/extra-typings";
 import { servedDb } from "@/server/api/served-db";
+import { stopThreads } from "@/server/api/threads/served-threads";
 import { type Exposure, needsToken } from "@/server/http/exposure";
 import { type Address, DEFAULT_HOST, DEFAULT_PORT } from "@/server/http/listen";
 import { isLoopback } from "@/server/http/loopback";
@@ -54,8 +55,9 @@ export async function serveUntilStopped(
   }
   const dashboard = await startDashboard(path, options);
   for (const signal of ["SIGINT", "SIGTERM"]) {
-    process.on(signal, () => {
+    process.on(signal, async () => {
       dashboard.close();
+      await stopThreads();
       // Closing the last connection folds the write-ahead log in, which leaves one file that is safe to copy.
       servedDb().$client.close();
       process.exit(0);

@@ -3,6 +3,7 @@ import { createServer, type Server } from "node:http";
 import { join } from "node:path";
 import { openDb } from "@/db/open-db";
 import { packageRoot } from "@/db/package-root";
+import { startThreads } from "@/server/api/threads/served-threads";
 import { UserError } from "@/server/study/user-error";
 import { type Exposure, needsToken } from "./exposure";
 import { Gate } from "./gate";
@@ -25,6 +26,7 @@ export async function startDashboard(path: string, address: Address & Exposure):
     NEXT_TELEMETRY_DISABLED: "1",
     NODE_ENV: dev ? "development" : "production",
   });
+  startThreads();
 
   const tokens = needsToken(address) ? openDb(path) : undefined;
   const guard = { dev, exposure: address, gate: tokens && new Gate(tokens) };

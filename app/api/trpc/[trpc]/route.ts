@@ -1,15 +1,10 @@
-import { fetchRequestHandler } from "@trpc/server/adapters/fetch";
 import { personOf } from "@/server/access/person-header";
-import { appRouter } from "@/server/api/root";
 import { servedDb } from "@/server/api/served-db";
+import { answerTrpc } from "@/server/api/threads/answer-trpc";
+import { servedThreads } from "@/server/api/threads/served-threads";
 
 function handler(req: Request) {
-  return fetchRequestHandler({
-    endpoint: "/api/trpc",
-    req,
-    router: appRouter,
-    createContext: () => ({ db: servedDb(), person: personOf(req.headers) }),
-  });
+  return answerTrpc(req, { db: servedDb(), person: personOf(req.headers) }, servedThreads());
 }
 
 export { handler as GET, handler as POST };

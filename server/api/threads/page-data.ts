@@ -1,0 +1,26 @@
+import { createTRPCClient, httpLink } from "@trpc/client";
+import type { AppRouter } from "@/server/api/root";
+import { servedDb } from "@/server/api/served-db";
+import { ENDPOINT } from "./messages";
+import { servedThreads } from "./served-threads";
+
+// What pages are rendered with. It comes from the threads, so that the server's own never loads a digest.
+
+function client(lane: "figures" | "reading") {
+  const thread = servedThreads()?.[lane];
+  const fetch = async (url: string | URL | Request) => {
+    if (thread) return thread.ask(String(url), {});
+    const { answerTrpc } = await import("./answer-trpc");
+    return answerTrpc(new Request(url), { db: servedDb() });
+  };
+  return createTRPCClient<AppRouter>({ links: [httpLink({ url: `http://localhost${ENDPOINT}`, fetch })] });
+}
+
+export const studySummaries = () => client("reading").studies.list.query();
+
+/** A study's catalog. Both threads load the study meanwhile, so that it is ready when the page asks for more. */
+export function openStudy(study: string) {
+  // The page's own queries will report a failure.
+  client("figures").studies.catalog.query({ study }).catch(() => {});
+  return client("reading").studies.catalog.query({ study });
+}

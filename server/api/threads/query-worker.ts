@@ -1,0 +1,23 @@
+import { parentPort, workerData } from "node:worker_threads";
+import { fetchRequestHandler } from "@trpc/server/adapters/fetch";
+import { type Db, openDb } from "@/db/open-db";
+import { appRouter } from "@/server/api/root";
+import { type Answer, ENDPOINT, type Question } from "./messages";
+
+let db: Db | undefined;
+
+parentPort?.on("message", async ({ id, url, asker, dropped }: Question) => {
+  if (Atomics.load(dropped, 0)) return;
+  const response = await fetchRequestHandler({
+    endpoint: ENDPOINT,
+    req: new Request(url),
+    router: appRouter,
+    // Opened here, so that a failure is this query's answer and the next one tries again.
+    createContext: () => {
+      db ??= openDb(workerData);
+      return { ...asker, db };
+    },
+  });
+  const body = await response.arrayBuffer();
+  parentPort?.postMessage({ id, status: response.status, headers: [...response.headers], body } satisfies Answer, [body]);
+});
