@@ -21,6 +21,8 @@ export const studySummaries = () => client("reading").studies.list.query();
 /** A study's catalog. Both threads load the study meanwhile, so that it is ready when the page asks for more. */
 export function openStudy(study: string) {
   // The page's own queries will report a failure.
-  client("figures").studies.catalog.query({ study }).catch(() => {});
+  client("figures")
+    .studies.catalog.query({ study })
+    .catch(() => {});
   return client("reading").studies.catalog.query({ study });
 }

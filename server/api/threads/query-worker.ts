@@ -19,5 +19,7 @@ parentPort?.on("message", async ({ id, url, asker, dropped }: Question) => {
     },
   });
   const body = await response.arrayBuffer();
-  parentPort?.postMessage({ id, status: response.status, headers: [...response.headers], body } satisfies Answer, [body]);
+  parentPort?.postMessage({ id, status: response.status, headers: [...response.headers], body } satisfies Answer, [
+    body,
+  ]);
 });
