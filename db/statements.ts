@@ -8,10 +8,19 @@ export function prepareStatements(sqlite: Database) {
   const upsert = (table: string, key: string[], rest: string[]) => {
     const quoted = (names: string[]) => names.map((name) => `"${name}"`).join(", ");
     const columns = [...key, ...rest];
-    return sqlite.prepare<Value[]>(
-      `insert into ${table} (${quoted(columns)}) values (${columns.map(() => "?").join(", ")})
-       on conflict (${quoted(key)}) do update set ${rest.map((name) => `"${name}" = excluded."${name}"`).join(", ")}`,
+    const insert = `insert into ${table} (${quoted(columns)}) values (${columns.map(() => "?").join(", ")})
+      on conflict (${quoted(key)}) do`;
+    const add = sqlite.prepare<Value[]>(`${insert} nothing`);
+    const replace = sqlite.prepare<Value[]>(
+      `${insert} update set ${rest.map((name) => `"${name}" = excluded."${name}"`).join(", ")}`,
     );
+    /** Returns the id of the row if it is new. A statement that may update is slower even where it does not. */
+    return (...values: Value[]): number | undefined => {
+      const { changes, lastInsertRowid } = add.run(...values);
+      if (changes) return Number(lastInsertRowid);
+      replace.run(...values);
+      return undefined;
+    };
   };
   const sample = ["outcomes", "usage", "error", "reasoning", "messages", "extra"];
 

@@ -1,5 +1,5 @@
 import { codePointLength } from "@/server/study/offsets";
-import type { RecordOf, StudyRecord } from "@/server/study/records";
+import type { RecordOf, Series, StudyRecord } from "@/server/study/records";
 import { RecordError } from "@/server/study/user-error";
 import { wellFormedRecord } from "@/server/study/well-formed";
 import { mergeStored } from "./merge-stored";
@@ -24,8 +24,9 @@ const SELF = 0;
 export class StudyWriter {
   /** The changed states, each with the branches whose text changed. */
   readonly changed = new Map<number, Set<number>>();
-  // Records mostly arrive grouped by branch.
+  // Records mostly arrive grouped by branch and cut.
   private last: FoundBranch | undefined;
+  private lastCut: { branchId: number; series: Series; f: number; id: number } | undefined;
 
   constructor(
     private readonly db: Db,
@@ -50,7 +51,7 @@ export class StudyWriter {
   }
 
   private putState({ id, factors, origin, injections, context, environment, extra }: RecordOf<"state">): void {
-    this.sql.putState.run(this.id, id, ...[factors, origin, injections, context, environment, extra].map(toJson));
+    this.sql.putState(this.id, id, ...[factors, origin, injections, context, environment, extra].map(toJson));
     this.touch(this.stateId(id)).add(SELF);
   }
 
@@ -60,8 +61,8 @@ export class StudyWriter {
     const old = this.sql.branch.get(stateId, record.id);
     if (old) this.checkCutsHold(old, record, length);
     const turns = record.messages?.filter(({ role }) => role === "assistant").length ?? null;
-    const { lastInsertRowid } = this.sql.putBranch.run(stateId, record.id, length, turns, ...sampleValues(record));
-    this.last = { state: record.state, branch: record.id, stateId, id: old?.id ?? Number(lastInsertRowid), length };
+    const added = this.sql.putBranch(stateId, record.id, length, turns, ...sampleValues(record));
+    this.last = { state: record.state, branch: record.id, stateId, id: old?.id ?? Number(added), length };
     this.touch(stateId).add(this.last.id);
   }
 
@@ -78,9 +79,10 @@ export class StudyWriter {
   private putCut(cut: RecordOf<"cut">): void {
     const branch = this.branch(cut);
     checkPosition(cut, branch.length);
-    this.sql.putCut.run(
+    const series = cut.series ?? "fraction";
+    const id = this.sql.putCut(
       branch.id,
-      cut.series ?? "fraction",
+      series,
       cut.f,
       cut.offset ?? null,
       cut.tokens ?? null,
@@ -89,21 +91,30 @@ export class StudyWriter {
       toJson(cut.openings),
       toJson(cut.extra),
     );
+    if (id !== undefined) this.lastCut = { branchId: branch.id, series, f: cut.f, id };
     this.touch(branch.stateId);
   }
 
   private putContinuation(record: RecordOf<"continuation">): void {
     const branch = this.branch(record);
     checkPosition(record, branch.length);
-    const cut = [branch.id, record.series ?? "fraction", record.f];
-    const cutId = this.sql.cutId.get(...cut) ?? Number(this.sql.implyCut.run(...cut).lastInsertRowid);
-    this.sql.putContinuation.run(cutId, record.id, ...sampleValues(record));
+    this.sql.putContinuation(this.implyCut(branch.id, record), record.id, ...sampleValues(record));
     this.touch(branch.stateId).add(branch.id);
+  }
+
+  /** The id of a continuation's cut, which is made if need be. */
+  private implyCut(branchId: number, { series = "fraction", f }: RecordOf<"continuation">): number {
+    const last = this.lastCut;
+    if (last?.branchId === branchId && last.series === series && last.f === f) return last.id;
+    const id =
+      this.sql.cutId.get(branchId, series, f) ?? Number(this.sql.implyCut.run(branchId, series, f).lastInsertRowid);
+    this.lastCut = { branchId, series, f, id };
+    return id;
   }
 
   private putScore(score: RecordOf<"score">): void {
     const branch = this.branch(score);
-    this.sql.putScore.run(
+    this.sql.putScore(
       branch.id,
       score.monitor,
       score.series ?? "fraction",
@@ -119,7 +130,7 @@ export class StudyWriter {
 
   private putLabel(label: RecordOf<"label">): void {
     const branch = this.branch(label);
-    this.sql.putLabel.run(
+    this.sql.putLabel(
       branch.id,
       this.labelled(branch, label),
       label.by,

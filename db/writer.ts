@@ -68,7 +68,7 @@ export class Writer {
     if (this.open.size === 0) return;
     const buildDigest = digestBuilder(this.db.$client);
     const index = searchIndexer(this.db.$client);
-    const total = [...this.open.values()].reduce((sum, writer) => sum + writer.changed.size, 0);
+    const total = [...this.open.values()].reduce((sum, writer) => sum + 2 * writer.changed.size, 0);
     let done = 0;
     for (const { id, changed } of this.open.values()) {
       this.db
@@ -76,12 +76,15 @@ export class Writer {
         .set({ revision: sql`${studies.revision} + 1` })
         .where(eq(studies.id, id))
         .run();
-      for (const [stateId, texts] of changed) for (const branchId of texts) index.remove(stateId, branchId);
+      // A pass each: any other write between two texts may make SQLite flush the index as a small segment.
       for (const [stateId, texts] of changed) {
+        for (const branchId of texts) index.remove(stateId, branchId);
         buildDigest(stateId);
+        onProgress?.(++done, total);
+      }
+      for (const [stateId, texts] of changed) {
         for (const branchId of texts) index.add(id, stateId, branchId);
-        done += 1;
-        onProgress?.(done, total);
+        onProgress?.(++done, total);
       }
     }
   }

@@ -1,7 +1,21 @@
+import { z } from "zod";
 import { type Extra, type RecordType, recordSchemas, type StudyRecord } from "./records";
 import { RecordError } from "./user-error";
 
 const TYPES = Object.keys(recordSchemas);
+
+type Schema = (typeof recordSchemas)[RecordType];
+
+const NAMED_FIELDS = ["factors", "outcomes", "counts"];
+const checkers = new Map<unknown, { schema: Schema; fields: Set<string> }>();
+
+/** A compiled schema is several times faster on a valid record; zod hands any other to the schema itself. */
+function makeChecker(type: unknown) {
+  if (!isRecordType(type)) throw new RecordError("type", `must be one of ${TYPES.join(", ")}`);
+  const checker = { schema: z.compile(recordSchemas[type]), fields: new Set(Object.keys(recordSchemas[type].shape)) };
+  checkers.set(type, checker);
+  return checker;
+}
 
 /**
  * Checks one object against the study format. A null in an optional field counts as absent, which is how data
@@ -9,24 +23,25 @@ const TYPES = Object.keys(recordSchemas);
  */
 export function parseRecord(input: unknown): StudyRecord {
   if (!isObject(input)) throw new RecordError("record", "must be a JSON object");
-  if (!isRecordType(input.type)) throw new RecordError("type", `must be one of ${TYPES.join(", ")}`);
+  const { schema, fields } = checkers.get(input.type) ?? makeChecker(input.type);
 
-  const schema = recordSchemas[input.type];
-  const known: Record<string, unknown> = {};
+  // The input itself is checked unless something must go, and the schema passes over unknown keys.
+  let known = input;
   const extra: [string, unknown][] = [];
-  for (const key of Object.keys(input)) {
+  for (const key in input) {
     const value = input[key];
-    if (!Object.hasOwn(schema.shape, key)) extra.push([key, value]);
-    else if (value !== null || key === "value") known[key] = value;
-  }
-  for (const field of ["factors", "outcomes", "counts"]) {
-    // The schema would drop this key without a word.
-    if (isObject(known[field]) && Object.hasOwn(known[field], "__proto__")) {
-      throw new RecordError(`${field}.__proto__`, "is a reserved name");
+    if (!fields.has(key)) extra.push([key, value]);
+    else if (value === null && key !== "value") {
+      if (known === input) known = { ...input };
+      delete known[key];
+    } else if (isObject(value) && NAMED_FIELDS.includes(key) && Object.hasOwn(value, "__proto__")) {
+      // The schema would drop this key without a word.
+      throw new RecordError(`${key}.__proto__`, "is a reserved name");
     }
   }
-  if (isObject(known.factors)) {
-    known.factors = Object.fromEntries(Object.entries(known.factors).filter(([, value]) => value !== null));
+  if (fields.has("factors") && isObject(known.factors)) {
+    const factors = Object.entries(known.factors).filter(([, value]) => value !== null);
+    known = { ...known, factors: Object.fromEntries(factors) };
   }
 
   const result = schema.safeParse(known);

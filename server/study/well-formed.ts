@@ -1,12 +1,14 @@
+/** Whole pairs too. It is several times faster, and most text has neither. */
+const ANY_HALF = /[\ud800-\udfff]/;
 const HALF_PAIR = /\p{Surrogate}/u;
 
 /** Whether the text holds half of a surrogate pair, as one does that was cut short within an emoji. */
-export const hasHalfPair = (text: string) => HALF_PAIR.test(text);
+export const hasHalfPair = (text: string) => ANY_HALF.test(text) && HALF_PAIR.test(text);
 
 /** Each half pair becomes one U+FFFD, so that offsets hold. */
 export const wellFormed = (text: string) => text.replace(/\p{Surrogate}/gu, "\ufffd");
 
-const TEXT_FIELDS = ["reasoning", "error", "rationale", "note", "description"];
+const TEXT_FIELDS = new Set(["reasoning", "error", "rationale", "note", "description"]);
 
 /**
  * The record as SQLite can store it; the same object if nothing had to change. UTF-8 cannot hold a half pair, which
@@ -14,7 +16,8 @@ const TEXT_FIELDS = ["reasoning", "error", "rationale", "note", "description"];
  */
 export function wellFormedRecord<R extends Record<string, unknown>>(record: R): R {
   let result = record;
-  for (const field of TEXT_FIELDS) {
+  for (const field in record) {
+    if (!TEXT_FIELDS.has(field)) continue;
     const text = record[field];
     if (typeof text === "string" && hasHalfPair(text)) result = { ...result, [field]: wellFormed(text) };
   }

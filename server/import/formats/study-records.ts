@@ -10,7 +10,9 @@ export const studyRecords: Importer = {
   },
   start: () => ({
     async read(file, sink) {
-      for await (const { line, parse } of file.items()) sink.at(line, () => sink.put(parse()));
+      for await (const batch of file.batches()) {
+        for (const { line, parse } of batch) sink.at(line, () => sink.put(parse()));
+      }
     },
   }),
 };

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import iconv from "iconv-lite";
 import { InputError } from "@/server/import/input-error";
 
@@ -12,7 +13,7 @@ export function wideEncoding([a, b, c, d]: Buffer): Encoding | undefined {
 
 /** Tells UTF-8 from Windows-1252, which takes the whole file: the first accent may be on its last line. */
 export async function narrowEncoding(read: () => AsyncIterable<Buffer>, file: string): Promise<Encoding> {
-  if (await isUtf8(read())) return "utf-8";
+  if (await isAllUtf8(read())) return "utf-8";
 
   let [valid, invalid, line] = [0, 0, 1];
   for await (const text of decode(read(), "utf-8")) {
@@ -27,18 +28,18 @@ export async function narrowEncoding(read: () => AsyncIterable<Buffer>, file: st
   throw new InputError({ file, line, message: "the file is UTF-8, but this line is not. Save it again as UTF-8" });
 }
 
-async function isUtf8(chunks: AsyncIterable<Buffer>): Promise<boolean> {
-  const decoder = new TextDecoder("utf-8", { fatal: true });
-  const accepts = (chunk?: Buffer) => {
-    try {
-      decoder.decode(chunk, { stream: chunk !== undefined });
-      return true;
-    } catch {
-      return false;
-    }
-  };
-  for await (const chunk of chunks) if (!accepts(chunk)) return false;
-  return accepts();
+async function isAllUtf8(chunks: AsyncIterable<Buffer>): Promise<boolean> {
+  let held: Buffer = Buffer.alloc(0);
+  for await (const chunk of chunks) {
+    const bytes = held.length ? Buffer.concat([held, chunk]) : chunk;
+    // The last character may go on in the next chunk. It starts at the last of four bytes that is 11xxxxxx.
+    const tail = Math.max(0, bytes.length - 4);
+    const lead = bytes.subarray(tail).findLastIndex((byte) => byte >= 0xc0);
+    const end = lead < 0 ? bytes.length : tail + lead;
+    if (!isUtf8(bytes.subarray(0, end))) return false;
+    held = bytes.subarray(end);
+  }
+  return isUtf8(held);
 }
 
 /** Text without its byte order mark. Node's own TextDecoder reads Windows-1252 as Latin-1. */

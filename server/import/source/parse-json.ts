@@ -3,11 +3,40 @@ import { LIMITS } from "@/server/import/limits";
 
 export type Place = { file: string; line: number };
 
+const LONG_DIGITS = /\d{16}/;
+const LONG_INTEGER = /(?<![\d.])\d{16}/;
+const BRACKETS = ["{", "["];
+
 /**
  * Parses JSON as Python writes it. Bare NaN and Infinity become null, and are counted. An integer too long for a
  * double becomes a string, so that two long ids stay two.
  */
 export function parseJson(text: string, { file, line }: Place): { value: unknown; nonFinite: number } {
+  const { json, nonFinite } = isPlain(text) ? { json: text, nonFinite: 0 } : rewrite(text, { file, line });
+  try {
+    return { value: JSON.parse(json), nonFinite };
+  } catch (error) {
+    const detail = error instanceof Error ? error.message : "";
+    const position = Number(/at position (\d+)/.exec(detail)?.[1] ?? 0);
+    const message = `this is not valid JSON (${detail.replace(/(?: in JSON)? at position.*/s, "")})`;
+    throw new InputError({ file, line: line + countLineFeeds(json.slice(0, position)), message });
+  }
+}
+
+/** Whether `rewrite` is sure to find nothing. Unlike it, this need not know where the strings are, and so is quick. */
+function isPlain(text: string): boolean {
+  if (text.includes("NaN") || text.includes("Infinity")) return false;
+  if (LONG_DIGITS.test(text) && LONG_INTEGER.test(text)) return false;
+  let opened = 0;
+  for (const bracket of BRACKETS) {
+    for (let index = text.indexOf(bracket); index >= 0; index = text.indexOf(bracket, index + 1)) {
+      if (++opened > LIMITS.nesting) return false;
+    }
+  }
+  return true;
+}
+
+function rewrite(text: string, { file, line }: Place): { json: string; nonFinite: number } {
   const pieces: string[] = [];
   let [copied, depth, nonFinite] = [0, 0, 0];
   const token = /["[\]{}]|NaN|-?Infinity|(?<![\d.eE+-])-?\d{16,}(?![\d.eE])/g;
@@ -26,16 +55,7 @@ export function parseJson(text: string, { file, line }: Place): { value: unknown
       copied = token.lastIndex;
     }
   }
-
-  const json = copied ? pieces.join("") + text.slice(copied) : text;
-  try {
-    return { value: JSON.parse(json), nonFinite };
-  } catch (error) {
-    const detail = error instanceof Error ? error.message : "";
-    const position = Number(/at position (\d+)/.exec(detail)?.[1] ?? 0);
-    const message = `this is not valid JSON (${detail.replace(/(?: in JSON)? at position.*/s, "")})`;
-    throw new InputError({ file, line: line + countLineFeeds(json.slice(0, position)), message });
-  }
+  return { json: copied ? pieces.join("") + text.slice(copied) : text, nonFinite };
 }
 
 /** The index after the quote that closes a string. A regular expression would overflow the stack on a long one. */

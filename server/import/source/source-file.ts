@@ -9,7 +9,7 @@ import { decode, decodeHead, type Encoding, narrowEncoding, wideEncoding } from 
 import type { Entry } from "./entry";
 import { explainWrapper } from "./explain-wrapper";
 import { parseJson } from "./parse-json";
-import { type JsonLayout, jsonLayout, splitJson } from "./split-json";
+import { type JsonLayout, jsonLayout, splitJson, splitJsonInBatches } from "./split-json";
 import type { Spool } from "./spool";
 
 export type SourceContext = {
@@ -95,8 +95,13 @@ export class SourceFile {
 
   /** Streams the values of JSON Lines or of a JSON array. Of several passes, the last is the one that ends at 1. */
   async *items(span: Span = [0, 1]): AsyncGenerator<JsonItem> {
-    for await (const { text, line } of splitJson(this.text(span), this.layout ?? "lines", this.name)) {
-      yield { line, parse: () => this.parse(text, line, span[1] === 1) };
+    for await (const batch of this.batches(span)) yield* batch;
+  }
+
+  /** `items`, many at a time, for a format of millions of small records. */
+  async *batches(span: Span = [0, 1]): AsyncGenerator<JsonItem[]> {
+    for await (const batch of splitJsonInBatches(this.text(span), this.layout ?? "lines", this.name)) {
+      yield batch.map(({ text, line }) => ({ line, parse: () => this.parse(text, line, span[1] === 1) }));
     }
   }
 
@@ -151,7 +156,7 @@ export class SourceFile {
 
   private parse(text: string, line: number, counts: boolean): unknown {
     const { value, nonFinite } = parseJson(text, { file: this.name, line });
-    if (counts) this.context.count(NON_FINITE, nonFinite);
+    if (counts && nonFinite) this.context.count(NON_FINITE, nonFinite);
     return value;
   }
 

@@ -50,3 +50,17 @@ test("faults name their line", async () => {
   expect(() => parseJson("[".repeat(201), place)).toThrow("nested deeper than the limit of 200");
   await expect(split('[{"a":1},\n')).rejects.toThrow("f, line 2: the file ends before its JSON array does");
 });
+
+test("each kind of rewriting happens in a text that needs no other", () => {
+  const parsed = (text: string) => parseJson(text, place).value;
+  expect(["[NaN]", "[-Infinity]", "[-9007199254740993]", "9007199254740993"].map(parsed)).toEqual([
+    [null],
+    [null],
+    ["-9007199254740993"],
+    "9007199254740993",
+  ]);
+  const nested = (pairs: number, inner: string) => `${'[{"a":'.repeat(pairs)}${inner}${"}]".repeat(pairs)}`;
+  expect(parsed(nested(100, "1"))).toHaveLength(1);
+  expect(() => parsed(nested(100, "[]"))).toThrow("nested deeper than the limit of 200");
+  expect(parsed(JSON.stringify(Array(300).fill({})))).toHaveLength(300);
+});

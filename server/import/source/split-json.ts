@@ -14,27 +14,41 @@ export function jsonLayout(head: string): JsonLayout | undefined {
   return /^\s*\{[^\r\n]*(?:\s*$|[\r\n]\s*\{|\}[ \t]*[\r\n])/.test(head) ? "lines" : "values";
 }
 
-export function splitJson(chunks: AsyncIterable<string>, layout: JsonLayout, file: string): AsyncGenerator<Piece> {
-  return layout === "lines" ? splitLines(chunks, file) : splitValues(chunks, layout === "array", file);
+export async function* splitJson(chunks: AsyncIterable<string>, layout: JsonLayout, file: string) {
+  for await (const batch of splitJsonInBatches(chunks, layout, file)) yield* batch;
 }
 
-async function* splitLines(chunks: AsyncIterable<string>, file: string): AsyncGenerator<Piece> {
+/** The same, a chunk's worth at a time: awaiting a short line costs as much as parsing it. */
+export async function* splitJsonInBatches(
+  chunks: AsyncIterable<string>,
+  layout: JsonLayout,
+  file: string,
+): AsyncGenerator<Piece[]> {
+  if (layout === "lines") yield* splitLines(chunks, file);
+  else for await (const piece of splitValues(chunks, layout === "array", file)) yield [piece];
+}
+
+async function* splitLines(chunks: AsyncIterable<string>, file: string): AsyncGenerator<Piece[]> {
   let [text, line, afterReturn] = ["", 1, false];
   for await (const chunk of chunks) {
     if (!chunk) continue;
-    const parts = (afterReturn && chunk[0] === "\n" ? chunk.slice(1) : chunk).split(/\r\n?|\n/);
+    const rest = afterReturn && chunk[0] === "\n" ? chunk.slice(1) : chunk;
+    const parts = rest.includes("\r") ? rest.split(/\r\n?|\n/) : rest.split("\n");
     afterReturn = chunk.endsWith("\r");
+    const batch: Piece[] = [];
     for (const [index, part] of parts.entries()) {
       text += part;
-      if (text.length > LIMITS.recordSize) throw new InputError({ file, line, message: TOO_LARGE });
-      if (index === parts.length - 1) break;
+      if (text.length > LIMITS.recordSize || index === parts.length - 1) break;
       // Trimming also drops the byte order mark where two files were joined.
-      if (text.trim()) yield { text: text.trim(), line };
+      const trimmed = text.trim();
+      if (trimmed) batch.push({ text: trimmed, line });
       text = "";
       line += 1;
     }
+    yield batch;
+    if (text.length > LIMITS.recordSize) throw new InputError({ file, line, message: TOO_LARGE });
   }
-  if (text.trim()) yield { text: text.trim(), line };
+  if (text.trim()) yield [{ text: text.trim(), line }];
 }
 
 const [QUOTE, BACKSLASH, LINE_FEED] = [34, 92, 10];
