@@ -5,7 +5,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   resolve: { alias: { "@": fileURLToPath(new URL(".", import.meta.url)) } },
   test: {
-    include: ["{server,db,components}/**/*.test.{ts,tsx}"],
+    include: ["{server,db,components,perf}/**/*.test.{ts,tsx}"],
     setupFiles: ["server/testing/setup.ts"],
     // Vitest would leave one of two cores idle.
     maxWorkers: Math.max(2, availableParallelism() - 1),

@@ -13,7 +13,8 @@ type ContinuationRow = [series: Series, f: number, ...SampleRow];
 
 /** The continuations of a branch are read at once up to this many bytes of text, and beyond it one by one. */
 const AT_ONCE = 4_000_000;
-const CONTINUATIONS = "from cuts join continuations on cut_id = cuts.id where coalesce(reasoning, messages, error) is not null";
+const CONTINUATIONS =
+  "from cuts join continuations on cut_id = cuts.id where coalesce(reasoning, messages, error) is not null";
 
 /** Returns a function that streams the text of a branch and its continuations, or, for branch 0, of the state. */
 export function searchableText(sqlite: Database): (stateId: number, branchId: number) => Generator<Searchable> {
@@ -27,7 +28,9 @@ export function searchableText(sqlite: Database): (stateId: number, branchId: nu
     sqlite.prepare<[number], number>(`select ${what} ${CONTINUATIONS} and branch_id = ?`).pluck();
   const rowsBy = (column: string) =>
     sqlite
-      .prepare<[number], ContinuationRow>(`select series, f, reasoning, messages, error ${CONTINUATIONS} and ${column} = ?`)
+      .prepare<[number], ContinuationRow>(
+        `select series, f, reasoning, messages, error ${CONTINUATIONS} and ${column} = ?`,
+      )
       .raw();
   const size = ofBranch("total(octet_length(reasoning)) + total(octet_length(messages)) + total(octet_length(error))");
   const [ids, allRows, oneRow] = [ofBranch("continuations.id"), rowsBy("branch_id"), rowsBy("continuations.id")];

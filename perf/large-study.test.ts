@@ -5,7 +5,11 @@ import { largeStudy } from "./large-study";
 
 test("a 400th of the large study is valid, simulated, in proportion, and the same each time", () => {
   const records = [...largeStudy(1 / 400)];
-  const counts = rollup(records.map(parseRecord), ({ length }) => length * 400, ({ type }) => type);
+  const counts = rollup(
+    records.map(parseRecord),
+    ({ length }) => length * 400,
+    ({ type }) => type,
+  );
   counts.delete("study");
   expect(Object.fromEntries(counts)).toEqual({
     state: 10_000,
