@@ -3,6 +3,7 @@ import { group, groups } from "d3-array";
 import type { BranchDigest, CutColumns, LabelDigest, ScoreColumns, TallyColumns } from "@/server/study/digest";
 import { packTracks } from "@/server/study/pack-tracks";
 import type { Counts, LabelKind, Outcomes, Series } from "@/server/study/records";
+import { digestChecksum } from "./digest-checksum";
 
 type Json = string | null;
 type BranchRow = {
@@ -67,9 +68,9 @@ export function digestBuilder(sqlite: Database): (stateId: number) => void {
      left join continuations on continuations.id = continuation_id left join cuts on cuts.id = cut_id
      where labels.branch_id = ? order by labels.id`,
   );
-  const store = sqlite.prepare<[string, string, Buffer, number]>(
-    `insert or replace into digests (state_id, study_id, revision, digest, shapes, numbers)
-     select states.id, study_id, revision, ?, ?, ? from states join studies on studies.id = study_id where states.id = ?`,
+  const store = sqlite.prepare<[string, string, Buffer, number, number]>(
+    `insert or replace into digests (state_id, study_id, revision, digest, shapes, numbers, checksum)
+     select states.id, study_id, revision, ?, ?, ?, ? from states join studies on studies.id = study_id where states.id = ?`,
   );
 
   const branchDigest = (row: BranchRow, labels: LabelRow[]): BranchDigest => ({
@@ -93,7 +94,8 @@ export function digestBuilder(sqlite: Database): (stateId: number) => void {
     const { shapes, numbers } = packTracks(branches);
     const heads = branches.map((branch) => ({ ...branch, cuts: undefined, scores: undefined }));
     const head = { id: state.key, factors: JSON.parse(state.factors ?? "{}"), branches: heads };
-    store.run(JSON.stringify(head), JSON.stringify(shapes), Buffer.from(numbers.buffer), stateId);
+    const parts = [JSON.stringify(head), JSON.stringify(shapes), Buffer.from(numbers.buffer)] as const;
+    store.run(...parts, digestChecksum(...parts), stateId);
   };
 }
 

@@ -9,6 +9,9 @@ const EXPLANATIONS: [code: string, explanation: string][] = [
   ["SQLITE_READONLY", "The database is read-only. Check the permissions of the file and its folder."],
 ];
 
+export const damaged = (path: string, how: string) =>
+  new UserError(`${path} is damaged (${how}). Restore a backup, or import into a new file with --db.`);
+
 export function sqliteCode(error: unknown): string {
   if (!(error instanceof Error)) return "";
   return "code" in error && typeof error.code === "string" ? error.code : sqliteCode(error.cause);

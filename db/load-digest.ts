@@ -2,11 +2,13 @@ import type { StateDigest, StudyDigest } from "@/server/study/digest";
 import { type BranchHead, PackedBranch } from "@/server/study/packed-branch";
 import type { Factors } from "@/server/study/records";
 import type { Shape } from "@/server/study/tracks";
+import { digestChecksum } from "./digest-checksum";
+import { damaged } from "./explain-failure";
 import { type Db, snapshot } from "./open-db";
 import { requireStudy, studyNames } from "./studies";
 
 type Cached = { uuid: string; revision: number; byRow: Map<number, StateDigest>; digest: StudyDigest; size: number };
-type Row = [row: number, head: string, shapes: string, numbers: Buffer];
+type Row = [row: number, head: string, shapes: string, numbers: Buffer, checksum: number];
 
 /** Over all the cached studies of a connection. The one in use stays, whatever its size. */
 const MOST_BRANCHES = 500_000;
@@ -53,13 +55,14 @@ export function loadDigest(db: Db, name: string): StudyDigest {
 function* readStates(db: Db, studyId: number, after: number): Generator<[number, StateDigest]> {
   const rows = db.$client
     .prepare<[number, number], Row>(
-      "select state_id, digest, shapes, numbers from digests where study_id = ? and revision > ?",
+      "select state_id, digest, shapes, numbers, checksum from digests where study_id = ? and revision > ?",
     )
     .raw()
     .iterate(studyId, after);
   // Most states have the same shapes as others.
   const parsed = new Map<string, Shape[]>();
-  for (const [row, head, text, bytes] of rows) {
+  for (const [row, head, text, bytes, checksum] of rows) {
+    if (digestChecksum(head, text, bytes) !== checksum) throw damaged(db.$client.name, "a digest fails its checksum");
     let shapes = parsed.get(text);
     if (!shapes) {
       shapes = JSON.parse(text) as Shape[];

@@ -165,6 +165,7 @@ export const digests = sqliteTable(
     /** Those, as `Tracks`: the shapes in JSON, and the numbers as 64-bit floats. */
     shapes: text("shapes").notNull(),
     numbers: blob("numbers", { mode: "buffer" }).notNull(),
+    checksum: integer("checksum").notNull().default(0),
   },
   (table) => [index("digests_revision").on(table.studyId, table.revision)],
 );

@@ -86,6 +86,13 @@ describe("write", () => {
     expect(loadDigest(db, "x").states.map(({ id }) => id)).toEqual(["s", "first", "second"]);
   });
 
+  test("gives no figure from a digest whose bytes have changed", async () => {
+    const db = scratchDb();
+    await store(db, "x", records);
+    db.$client.exec("update digests set numbers = zeroblob(length(numbers))");
+    expect(() => loadDigest(db, "x")).toThrow("is damaged");
+  });
+
   test("leaves nothing of a deleted study, in tables or in the cached digest", async () => {
     const db = scratchDb();
     await store(db, "x", records);

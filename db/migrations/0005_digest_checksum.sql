@@ -1,0 +1,1 @@
+ALTER TABLE `digests` ADD `checksum` integer DEFAULT 0 NOT NULL;
