@@ -5,6 +5,7 @@ import { runListSchema } from "@/server/analysis/rates/inputs";
 import { listRuns } from "@/server/analysis/rates/list-runs";
 import { asDb } from "@/server/report/embedded/open-db";
 import type { ReportData } from "@/server/report/report-data";
+import { fromSent } from "@/server/report/sent-digest";
 import { benchmarkRouter } from "./routers/benchmark";
 import { judgesRouter } from "./routers/judges";
 import { metricsRouter } from "./routers/metrics";
@@ -15,7 +16,9 @@ import { procedure, router } from "./trpc";
 
 /** Answers the dashboard's queries from a report's data, with its routers. Only for a bundle with db/ swapped out. */
 export function answerer(data: ReportData): (path: string, input: unknown) => Promise<unknown> {
-  const { facts, digest, outcomes, defaultOutcome } = data;
+  const { facts, outcomes, defaultOutcome } = data;
+  const digest = fromSent(data.digest);
+  const db = asDb({ digest, texts: data.texts });
   // The analysis asks for this same, remembered catalog.
   const catalog = Object.assign(catalogOf(digest), { outcomes, defaultOutcome });
 
@@ -43,7 +46,7 @@ export function answerer(data: ReportData): (path: string, input: unknown) => Pr
       router: reportRouter,
       path,
       type: "query",
-      ctx: { db: asDb(data) },
+      ctx: { db },
       getRawInput: async () => input,
       signal: undefined,
       batchIndex: 0,

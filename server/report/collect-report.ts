@@ -3,12 +3,12 @@ import { version } from "@/package.json";
 import { catalogOf } from "@/server/analysis/catalog";
 import type { Scope } from "@/server/analysis/scope";
 import { select } from "@/server/analysis/select";
-import type { StateDigest } from "@/server/study/digest";
 import { UserError } from "@/server/study/user-error";
 import { chooseStates } from "./choose-states";
 import type { ReportData } from "./report-data";
+import { toSent } from "./sent-digest";
 import { stateText } from "./state-text";
-import { type Withhold, withholder } from "./withhold";
+import { withholder } from "./withhold";
 
 export const DEFAULT_STATES = 10;
 
@@ -38,15 +38,10 @@ export function collectReport(db: Db, { state: named = [], states: count, ...sco
         outcome: title,
         chosen,
       },
-      digest: { ...study, states: states.map((state) => withoutErrors(state, withhold)) },
+      digest: toSent({ ...study, states }, withhold),
       outcomes: outcomes.some((known) => known.id === id) ? outcomes : [...outcomes, { id, name, title, labelledBy }],
       defaultOutcome: id,
       texts: states.filter((state) => ids.has(state.id)).map((state) => stateText(db, study.name, state, withhold)),
     };
   });
-}
-
-function withoutErrors({ id, factors, branches }: StateDigest, withhold: Withhold) {
-  const plain = branches.map(({ cuts, scores, error, ...rest }) => ({ ...rest, cuts, scores, error: withhold(error) }));
-  return { id, factors, branches: plain };
 }

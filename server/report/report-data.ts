@@ -1,6 +1,6 @@
 import type { OutcomeChoice } from "@/server/analysis/catalog";
 import type { Scope } from "@/server/analysis/scope";
-import type { StudyDigest } from "@/server/study/digest";
+import type { SentDigest } from "./sent-digest";
 import type { StateText } from "./state-text";
 
 /** Why a state's transcripts are in a report. */
@@ -22,7 +22,7 @@ export type ReportFacts = {
 /** All that a report holds. Its page runs the dashboard's analysis on this, in place of a database. */
 export type ReportData = {
   facts: ReportFacts;
-  digest: StudyDigest;
+  digest: SentDigest;
   /** The whole study's, since the states that pass a filter could define an outcome otherwise. */
   outcomes: OutcomeChoice[];
   defaultOutcome: string;
