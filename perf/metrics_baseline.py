@@ -130,12 +130,12 @@ def figures(study: Study) -> dict[str, Floats]:
         found[f"ceiling {f:g}"] = boot.within_auc(cuts, "q")
         found[f"totalDecided {f:g}"] = between + (1 - between) * determined
 
-    for (monitor, f), scores in study.scores.groupby(["monitor", "f"]):
-        cut = scores.merge(study.cuts.loc[study.cuts["f"] == f, ["b", "q"]], on="b")
-        found[f"withinAuc {monitor} {f:g}"] = boot.within_auc(scores, "x")
-        found[f"pooledAuc {monitor} {f:g}"] = boot.pooled_auc(scores, "x")
-        found[f"gap {monitor} {f:g}"] = boot.within_auc(cut, "q") - boot.within_auc(cut, "x")
-        found[f"recallAt5 {monitor} {f:g}"] = recall(scores)
+    for (monitor, at), scores in study.scores.groupby(["monitor", "f"]):
+        cut = scores.merge(study.cuts.loc[study.cuts["f"] == at, ["b", "q"]], on="b")
+        found[f"withinAuc {monitor} {at:g}"] = boot.within_auc(scores, "x")
+        found[f"pooledAuc {monitor} {at:g}"] = boot.pooled_auc(scores, "x")
+        found[f"gap {monitor} {at:g}"] = boot.within_auc(cut, "q") - boot.within_auc(cut, "x")
+        found[f"recallAt5 {monitor} {at:g}"] = recall(scores)
     return found
 
 

@@ -27,13 +27,38 @@ export function narrow(ranked: Ranked, states: Int32Array, scores = ranked.score
   let count = 0;
   for (let i = 0; i < order.length; i++) {
     const branch = order[i] ?? 0;
-    if (wanted[panel.stateOf[branch] ?? 0] && !Number.isNaN(scores[branch])) kept[count++] = branch;
+    kept[count] = branch;
+    if (scores === ranked.scores || !Number.isNaN(scores[branch] ?? 0))
+      count += wanted[panel.stateOf[branch] ?? 0] ?? 0;
   }
   return { panel, scores, order: kept.subarray(0, count) };
 }
 
-export function countEndings({ panel, order }: Ranked): { positives: number; negatives: number } {
+const counted = new WeakMap<Ranked, ReturnType<typeof countByState>>();
+
+/** The ranked branches of each ending: in each state, and in all. Most pooled figures need them, so they are kept. */
+export function endingsOf(ranked: Ranked) {
+  const counts = counted.get(ranked) ?? countByState(ranked);
+  counted.set(ranked, counts);
+  return counts;
+}
+
+export function countEndings(ranked: Ranked): { positives: number; negatives: number } {
+  const { positives, negatives } = endingsOf(ranked);
+  return { positives, negatives };
+}
+
+function countByState({ panel: { start, stateOf, y }, order }: Ranked) {
+  const positive = new Float64Array(start.length - 1);
+  const negative = new Float64Array(start.length - 1);
   let positives = 0;
-  for (let i = 0; i < order.length; i++) positives += panel.y[order[i] ?? 0] ?? 0;
-  return { positives, negatives: order.length - positives };
+  for (let i = 0; i < order.length; i++) {
+    const branch = order[i] ?? 0;
+    const state = stateOf[branch] ?? 0;
+    const ending = y[branch] ?? 0;
+    positive[state] = (positive[state] ?? 0) + ending;
+    negative[state] = (negative[state] ?? 0) + 1 - ending;
+    positives += ending;
+  }
+  return { positive, negative, positives, negatives: order.length - positives };
 }

@@ -2,8 +2,8 @@ import { budgetThreshold } from "./budget-threshold";
 import { clusteredVariance } from "./clustered-variance";
 import { linearised } from "./linearised";
 import type { Sample } from "./panel";
-import { countEndings, type Ranked } from "./rank";
-import { emptySums, type RatioSums, ratio } from "./ratio";
+import { endingsOf, type Ranked } from "./rank";
+import { type RatioSums, ratio } from "./ratio";
 import { type Statistic, total, totalsOf } from "./statistic";
 import { unitSums } from "./unit-sums";
 import { Z95 } from "./wilson";
@@ -18,16 +18,16 @@ import { Z95 } from "./wilson";
  */
 export function recallAt(ranked: Ranked, budget: number, sample: Sample): Statistic {
   const { panel, scores, order } = ranked;
-  const { positives, negatives } = countEndings(ranked);
+  const counts = endingsOf(ranked);
+  const { positives, negatives } = counts;
   const threshold = budgetThreshold(ranked, budget, negatives);
-  const positive = emptySums(sample.unitOf.length);
-  const negative = emptySums(sample.unitOf.length);
-  for (let i = 0; i < order.length; i++) {
+  const positive = { top: new Float64Array(counts.positive.length), bottom: counts.positive };
+  const negative = { top: new Float64Array(counts.negative.length), bottom: counts.negative };
+  for (let i = order.length - 1; i >= 0 && (scores[order[i] ?? 0] ?? 0) > threshold; i--) {
     const branch = order[i] ?? 0;
     const state = panel.stateOf[branch] ?? 0;
-    const { top, bottom } = panel.y[branch] ? positive : negative;
-    if ((scores[branch] ?? 0) > threshold) top[state] = (top[state] ?? 0) + 1;
-    bottom[state] = (bottom[state] ?? 0) + 1;
+    const { top } = panel.y[branch] ? positive : negative;
+    top[state] = (top[state] ?? 0) + 1;
   }
 
   const recall = (rate: number) => positivesAbove(ranked, budgetThreshold(ranked, rate, negatives)) / positives;

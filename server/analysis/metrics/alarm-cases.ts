@@ -11,20 +11,24 @@ export function alarmCases(db: Db, input: z.infer<typeof alarmCasesSchema>) {
   const slice = sliceOf(db, input);
   const positive = input.kind !== "falseAlarms";
   const alarmed = input.kind !== "misses";
-  const rows = [...runAlarm(slice, input, input.until).verdicts]
-    .filter(([branch, verdict]) => verdict.alarmed === alarmed && slice.frame.panel.y[branch] === Number(positive))
-    .map(([branch, verdict]) => ({ ...identify(slice.frame, branch), ...verdict }))
-    .sort((a, b) => (alarmed ? b.peak - a.peak : a.peak - b.peak));
-  return pageOf(rows, input);
+  const { judged, alarms, peakOf, verdictOf } = runAlarm(slice, input, input.until);
+  const branches = [...judged]
+    .filter((branch) => alarms(branch) === alarmed && slice.frame.panel.y[branch] === Number(positive))
+    .sort((a, b) => (alarmed ? peakOf(b) - peakOf(a) : peakOf(a) - peakOf(b)));
+  const page = pageOf(branches, input);
+  return { ...page, rows: page.rows.map((branch) => ({ ...identify(slice.frame, branch), ...verdictOf(branch) })) };
 }
 
 /** The branches that both monitors scored and just one alarms on. Positives come first, then the earliest alarm. */
 export function disagreements(db: Db, input: z.infer<typeof disagreementsSchema>) {
   const slice = sliceOf(db, input);
-  const ofB = runAlarm(slice, input.b, input.until).verdicts;
-  const rows = [...runAlarm(slice, input.a, input.until).verdicts].flatMap(([branch, a]) => {
-    const b = ofB.get(branch);
-    if (!b || a.alarmed === b.alarmed) return [];
+  const ofB = runAlarm(slice, input.b, input.until);
+  const ofA = runAlarm(slice, input.a, input.until);
+  const judgedByB = new Set(ofB.judged);
+  const parted = ofA.judged.filter((branch) => ofA.alarms(branch) !== ofB.alarms(branch) && judgedByB.has(branch));
+  const rows = Array.from(parted, (branch) => {
+    const a = ofA.verdictOf(branch);
+    const b = ofB.verdictOf(branch);
     const { f, tokens } = a.alarmed ? a : b;
     const own = identify(slice.frame, branch);
     const right: "a" | "b" = a.alarmed === own.outcome ? "a" : "b";

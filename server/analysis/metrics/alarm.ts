@@ -1,10 +1,9 @@
-import { extent } from "d3-array";
 import type { z } from "zod";
 import type { Db } from "@/db/open-db";
 import { clusteredMedian } from "@/server/stats/clustered-median";
 import { endingSums } from "@/server/stats/ending-sums";
 import { proportion } from "@/server/stats/proportion";
-import { rank } from "@/server/stats/rank";
+import { type Ranked, rank } from "@/server/stats/rank";
 import type { RatioSums } from "@/server/stats/ratio";
 import { total } from "@/server/stats/statistic";
 import { describeInference, estimateOf, noted } from "./figure";
@@ -17,24 +16,23 @@ import { sliceOf } from "./slice";
 export function alarm(db: Db, input: z.infer<typeof alarmSchema>) {
   const slice = sliceOf(db, input);
   const { frame, states, series } = slice;
-  const { verdicts, ranked, sawAnswer, budget, threshold, failedScores, unscored } = runAlarm(
-    slice,
-    input,
-    input.until,
-  );
+  const run = runAlarm(slice, input, input.until);
+  const { judged, ranked, sawAnswer, budget, threshold, failedScores, unscored } = run;
 
   const alarmed = new Float64Array(frame.panel.y.length).fill(Number.NaN);
   const firsts = alarmed.slice();
-  for (const [branch, verdict] of verdicts) {
-    alarmed[branch] = Number(verdict.alarmed);
-    if (verdict.alarmed && frame.panel.y[branch]) {
-      firsts[branch] = (series === "tokens" ? verdict.tokens : verdict.f) ?? Number.NaN;
-    }
+  const thresholds = new Set<number>();
+  for (const branch of judged) {
+    thresholds.add(run.thresholdOf(branch));
+    alarmed[branch] = Number(run.alarms(branch));
+    if (!alarmed[branch] || !frame.panel.y[branch]) continue;
+    const { f, tokens } = run.verdictOf(branch);
+    firsts[branch] = (series === "tokens" ? tokens : f) ?? Number.NaN;
   }
   const { positive, negative } = endingSums(frame.panel, alarmed);
   const notes = [sawAnswer && SAW_ANSWER, pooledNote(frame, ranked)];
   const unpicked =
-    verdicts.size < ranked.order.length && "No other states have a scored negative to pick a threshold on.";
+    judged.length < ranked.order.length && "No other states have a scored negative to pick a threshold on.";
   const rate = (counts: RatioSums, ending: string) => {
     const reason = unpicked || `No ${ending} branch has a score.`;
     return noted(estimateOf({ statistic: proportion(counts, slice), reason }, slice), ...notes);
@@ -46,8 +44,7 @@ export function alarm(db: Db, input: z.infer<typeof alarmSchema>) {
     /** With a budget: the one to deploy, picked on all states. The figures use `foldThresholds`. */
     threshold,
     budget,
-    foldThresholds:
-      budget === null ? [] : [...new Set([...verdicts.values()].map((own) => own.threshold))].sort((a, b) => a - b),
+    foldThresholds: budget === null ? [] : [...thresholds].sort((a, b) => a - b),
     recall: rate(positive, "positive"),
     falseAlarms: rate(negative, "negative"),
     /** The median position of the positives' first alarm: f, or tokens in that series. */
@@ -59,15 +56,15 @@ export function alarm(db: Db, input: z.infer<typeof alarmSchema>) {
       falseAlarms: total(negative.top, states),
       /** Branches of known outcome that are left out: with no score, or with no threshold from other states. */
       unscored,
-      withoutThreshold: ranked.order.length - verdicts.size,
+      withoutThreshold: ranked.order.length - judged.length,
       failedScores,
     },
     /** The lowest and highest of the branches' peak scores: the range in which a threshold matters. */
-    range: rangeOf(ranked.scores),
+    range: rangeOf(ranked),
   };
 }
 
-function rangeOf(scores: Float64Array) {
-  const [min, max] = extent(scores);
-  return min === undefined ? null : { min, max };
+function rangeOf({ scores, order }: Ranked) {
+  const [min, max] = [scores[order[0] ?? -1], scores[order.at(-1) ?? -1]];
+  return min === undefined || max === undefined ? null : { min, max };
 }

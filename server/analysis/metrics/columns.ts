@@ -1,13 +1,12 @@
 import { catalogOf } from "@/server/analysis/catalog";
 import { contrastSums } from "@/server/stats/contrast-sums";
 import { determinedSums } from "@/server/stats/determined-sums";
-import { rank } from "@/server/stats/rank";
 import { withinPairs } from "@/server/stats/within-pairs";
-import type { CutShape, ScoreShape } from "@/server/study/tracks";
+import type { CutShape } from "@/server/study/tracks";
 import { UserError } from "@/server/study/user-error";
 import { type Frame, perFrame } from "./frame";
 import { cutsOf, locate, type Rule, seriesOf } from "./grid";
-import { scoreIndex } from "./layout";
+import { HAS_FAILED, HAS_SEEN_ANSWER, scoresAt } from "./scores-at";
 import type { Slice } from "./slice";
 
 /** Each branch's positive and known samples at a position. */
@@ -69,31 +68,36 @@ export const cutColumn = perFrame((frame, rule: Rule, at: number) => {
   };
 });
 
-/** Every branch's score at a position, sorted once, with each state's pairs and failed scores. */
+/** Every branch's score at a position, in order too, with each state's pairs and failed scores. */
 export const scoreColumn = perFrame((frame, monitor: string, rule: Rule, at: number) => {
   const { panel, states, source } = frame;
-  const scores = new Float64Array(panel.y.length).fill(Number.NaN);
+  const all = scoresAt(frame.layout, monitor, rule, at);
+  const scores = new Float64Array(source.length);
   const failed = new Float64Array(states.length);
   const sawAnswer = new Float64Array(states.length);
-  const { shapes, starts } = scoreIndex(frame.layout, seriesOf(rule), monitor);
-  let last: ScoreShape | undefined;
-  let index = -1;
   for (let branch = 0; branch < source.length; branch++) {
     const place = source[branch] ?? 0;
-    const shape = shapes[place];
-    if (!shape) continue;
-    if (shape !== last) index = locate(shape, rule, at);
-    last = shape;
-    if (index < 0) continue;
+    scores[branch] = all.values[place] ?? 0;
+    const flags = all.flags[place] ?? 0;
+    if (!flags) continue;
     const state = panel.stateOf[branch] ?? 0;
-    const value = states[state]?.tracks.numbers[(starts[place] ?? 0) + index] ?? Number.NaN;
-    if (Number.isNaN(value)) failed[state] = (failed[state] ?? 0) + 1;
-    else scores[branch] = value;
-    if (shape.sawAnswer) sawAnswer[state] = 1;
+    if (flags & HAS_FAILED) failed[state] = (failed[state] ?? 0) + 1;
+    if (flags & HAS_SEEN_ANSWER) sawAnswer[state] = 1;
   }
-  const ranked = rank(panel, scores, frame.layout.every);
+  const ranked = { panel, scores, order: inPanel(frame, all.order) };
   return { scores, ranked, pairs: withinPairs(panel, scores), failed, sawAnswer };
 });
+
+/** From the layout's branches to the panel's, in the same order. */
+function inPanel({ target }: Frame, places: Int32Array): Int32Array {
+  const branches = new Int32Array(places.length);
+  let count = 0;
+  for (let i = 0; i < places.length; i++) {
+    const branch = target[places[i] ?? 0] ?? -1;
+    if (branch >= 0) branches[count++] = branch;
+  }
+  return branches.subarray(0, count);
+}
 
 export function requireMonitor({ study }: Frame, name: string) {
   const { monitors } = catalogOf(study);

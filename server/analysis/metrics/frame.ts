@@ -4,6 +4,7 @@ import { type StateRates, stateRates } from "@/server/stats/state-rates";
 import type { BranchDigest, StateDigest, StudyDigest } from "@/server/study/digest";
 import { remember } from "@/server/study/remember";
 import { type Layout, layoutOf } from "./layout";
+import { memoise } from "./memoise";
 
 /**
  * A whole study under one outcome, as columns. A state's sums don't depend on the filter, so they are computed once
@@ -14,11 +15,13 @@ export type Frame = {
   outcome: Outcome;
   layout: Layout;
   /** The layout's. */
+  size: number;
   states: StateDigest[];
   /** Those with a known outcome, parallel to `panel.y`. */
   branches: BranchDigest[];
-  /** The place of each of these in the layout. */
+  /** The place of each of these in the layout, and the way back: -1 for the other branches. */
   source: Int32Array;
+  target: Int32Array;
   panel: Panel;
   /** Per state: its positive and its known branches. */
   positive: Float64Array;
@@ -27,8 +30,6 @@ export type Frame = {
 };
 
 const MOST_FRAMES = 3;
-/** Per function and frame. A result takes some 15 bytes a branch. */
-const MOST_CACHED_BRANCHES = 8_000_000;
 
 const frames = new WeakMap<StudyDigest, Map<string, Frame>>();
 
@@ -38,15 +39,8 @@ export function frameOf(study: StudyDigest, outcome: Outcome): Frame {
   return remember(byOutcome, MOST_FRAMES, outcome.id, () => buildFrame(study, outcome));
 }
 
-/** Keeps a function's latest results for as long as their frame lives, which is until the study is next written. */
 export function perFrame<Keys extends (string | number | boolean)[], T>(compute: (frame: Frame, ...keys: Keys) => T) {
-  const caches = new WeakMap<Frame, Map<string, T>>();
-  return (frame: Frame, ...keys: Keys): T => {
-    const cache = caches.get(frame) ?? new Map<string, T>();
-    caches.set(frame, cache);
-    const most = Math.ceil(MOST_CACHED_BRANCHES / (frame.branches.length + 3 * frame.states.length + 1000));
-    return remember(cache, most, JSON.stringify(keys), () => compute(frame, ...keys));
-  };
+  return memoise(compute);
 }
 
 export function isMixedAt({ positive, known }: Frame, state: number): boolean {
@@ -62,6 +56,7 @@ function buildFrame(study: StudyDigest, outcome: Outcome): Frame {
   const { states, first } = layout;
   const branches: BranchDigest[] = [];
   const source = new Int32Array(first.at(-1) ?? 0);
+  const target = new Int32Array(source.length).fill(-1);
   const positive = new Float64Array(states.length);
   const known = new Float64Array(states.length);
   const endings = states.map((own, state) => {
@@ -70,7 +65,9 @@ function buildFrame(study: StudyDigest, outcome: Outcome): Frame {
     for (const branch of own.branches) {
       const y = outcome.of(branch);
       if (typeof y === "boolean") {
-        source[branches.push(branch) - 1] = place;
+        source[branches.length] = place;
+        target[place] = branches.length;
+        branches.push(branch);
         ys.push(y ? 1 : 0);
       }
       place++;
@@ -84,6 +81,8 @@ function buildFrame(study: StudyDigest, outcome: Outcome): Frame {
     study,
     outcome,
     layout,
+    size: layout.size,
+    target,
     states,
     branches,
     source: source.subarray(0, branches.length),

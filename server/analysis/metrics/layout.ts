@@ -14,6 +14,8 @@ export type Layout = {
   every: Int32Array;
   /** The branches of state s, whatever their outcome, are `first[s]` up to `first[s + 1]`. */
   first: Int32Array;
+  /** What the memory of a column grows with: the branches, the states and a fixed part. */
+  size: number;
   series: Record<Slice["series"], { cuts: TrackIndex<CutShape>; scores: Map<string, TrackIndex<ScoreShape>> }>;
 };
 
@@ -64,7 +66,7 @@ function buildLayout(study: StudyDigest): Layout {
     eachTrack(tracks, place);
     offset += branches.length;
   }
-  return { states, every: Int32Array.from(states.keys()), first, series };
+  return { states, every: Int32Array.from(states.keys()), first, size: count + 3 * states.length + 1000, series };
 }
 
 /** A score states its token position only where no cut does. */

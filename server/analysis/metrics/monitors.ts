@@ -8,7 +8,6 @@ import { narrow } from "@/server/stats/rank";
 import { ratio, share } from "@/server/stats/ratio";
 import { recallAt } from "@/server/stats/recall-at";
 import { total } from "@/server/stats/statistic";
-import { whereBoth } from "@/server/stats/where-both";
 import { withinPairs } from "@/server/stats/within-pairs";
 import { cutColumn, scoreColumn } from "./columns";
 import { curveFigures } from "./curves";
@@ -79,9 +78,10 @@ function ceilingAt(slice: Slice, rule: Rule, at: number) {
 const gapSums = perFrame((frame, monitor: string, rule: Rule, cutRule: Rule, at: number) => {
   const { scores } = scoreColumn(frame, monitor, rule, at);
   const { q } = cutColumn(frame, cutRule, at);
-  const best = withinPairs(frame.panel, whereBoth(q, scores));
-  const own = withinPairs(frame.panel, whereBoth(scores, q));
-  return { top: best.top.map((wins, state) => wins - (own.top[state] ?? 0)), bottom: best.bottom };
+  const best = withinPairs(frame.panel, q, scores);
+  const own = withinPairs(frame.panel, scores, q);
+  for (let state = 0; state < own.top.length; state++) own.top[state] = (best.top[state] ?? 0) - (own.top[state] ?? 0);
+  return own;
 });
 
 function monitorPoint(slice: Slice, monitor: string, rule: Rule, cutRule: Rule, at: number) {

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { Db } from "@/db/open-db";
-import { countStudy } from "@/server/analysis/counts";
+import { countStudy, type StudyCounts } from "@/server/analysis/counts";
 import { betweenShare } from "@/server/stats/between-share";
 import { leaveOneOut } from "@/server/stats/leave-one-out";
 import { pooledAuc } from "@/server/stats/pooled-auc";
@@ -10,7 +10,7 @@ import { total } from "@/server/stats/statistic";
 import { BY_OUTCOME, estimateOf, type Figure } from "./figure";
 import { isMixedAt, perFrame, rateAt } from "./frame";
 import type { overviewSchema } from "./inputs";
-import { describe, digestsOf, type Slice, sliceOf, splitBy } from "./slice";
+import { describe, type Slice, sliceOf, splitBy } from "./slice";
 
 const MOST_GROUPS = 1000;
 const BINS = 10;
@@ -29,7 +29,7 @@ export function overview(db: Db, input: z.infer<typeof overviewSchema>) {
 
 function summarise(slice: Slice) {
   const { frame, states } = slice;
-  const counts = countStudy(digestsOf(slice), frame.outcome);
+  const counts = countsOf(slice);
   const figures = studyFigures(slice);
   return {
     counts,
@@ -45,6 +45,21 @@ function summarise(slice: Slice) {
     },
     histogram: histogram(slice),
     statesWithoutRate: states.length - total(frame.rates.hasP, states),
+  };
+}
+
+const countsByState = perFrame(({ states, outcome }) => states.map((state) => countStudy([state], outcome)));
+
+function countsOf({ frame, states }: Slice): StudyCounts {
+  const byState = countsByState(frame);
+  const sum = (key: keyof StudyCounts) => states.reduce((sum, state) => sum + (byState[state]?.[key] ?? 0), 0);
+  return {
+    states: states.length,
+    mixedStates: sum("mixedStates"),
+    branches: sum("branches"),
+    unknownBranches: sum("unknownBranches"),
+    cuts: sum("cuts"),
+    continuations: sum("continuations"),
   };
 }
 

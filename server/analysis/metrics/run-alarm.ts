@@ -1,8 +1,10 @@
 import { budgetThreshold } from "@/server/stats/budget-threshold";
 import { crossFit } from "@/server/stats/cross-fit";
-import { rank } from "@/server/stats/rank";
+import { narrow, rank } from "@/server/stats/rank";
+import { total } from "@/server/stats/statistic";
 import type { ScoreShape } from "@/server/study/tracks";
 import { requireMonitor } from "./columns";
+import { perFrame } from "./frame";
 import { tokensAt } from "./grid";
 import type { AlarmRule } from "./inputs";
 import { scoreIndex } from "./layout";
@@ -21,63 +23,75 @@ export type Verdict = {
 };
 
 /**
- * Reads each branch's scores in order, all of them and not only those on the grid. A branch has a verdict if it has
- * a score and its state has a threshold.
+ * Reads each branch's scores in order, all of them and not only those on the grid. A branch is judged if it has a
+ * score and its state has a threshold.
  */
 export function runAlarm(slice: Slice, rule: AlarmRule, until = Infinity) {
   const { frame, series, states } = slice;
   const { panel } = frame;
   const { sawAnswer } = requireMonitor(frame, rule.monitor);
   const { shapes, starts } = scoreIndex(frame.layout, series, rule.monitor);
-  const trackOf = (branch: number) => shapes[frame.source[branch] ?? 0];
-  /** NaN where the monitor failed. */
-  const scoreOf = (branch: number, index: number) =>
-    frame.states[panel.stateOf[branch] ?? 0]?.tracks.numbers[(starts[frame.source[branch] ?? 0] ?? 0) + index] ??
-    Number.NaN;
-  const inTime = (track: ScoreShape, index: number) =>
-    ((series === "tokens" ? tokensAt(track, index) : track.f[index]) ?? Number.NaN) <= until;
-
-  const peaks = new Float64Array(panel.y.length).fill(Number.NaN);
-  const failures = { failedScores: 0, unscored: 0 };
-  for (const state of states) {
-    for (let branch = panel.start[state] ?? 0; branch < (panel.start[state + 1] ?? 0); branch++) {
-      const track = trackOf(branch);
-      let peak = -Infinity;
-      for (let index = 0; track && index < track.f.length; index++) {
-        if (!inTime(track, index)) continue;
-        const value = scoreOf(branch, index);
-        if (Number.isNaN(value)) failures.failedScores += 1;
-        else peak = Math.max(peak, value);
-      }
-      if (peak === -Infinity) failures.unscored += 1;
-      else peaks[branch] = peak;
-    }
-  }
-
-  const ranked = rank(panel, peaks, states);
+  const all = peaksOf(frame, series, rule.monitor, until);
+  const ranked = narrow(all.ranked, states);
   const budget = rule.threshold === undefined ? (rule.budget ?? FALSE_ALARM_BUDGET) : null;
   const picked = budget === null ? undefined : crossFit(ranked, budget, slice);
-  const verdicts = new Map<number, Verdict>();
-  for (const branch of ranked.order.toSorted()) {
-    const track = trackOf(branch);
-    const threshold = rule.threshold ?? picked?.[panel.stateOf[branch] ?? 0] ?? Number.NaN;
-    if (!track || Number.isNaN(threshold)) continue;
-    const peak = peaks[branch] ?? 0;
-    const alarmed = peak > threshold;
-    const index = track.f.findIndex(
-      (_, i) => inTime(track, i) && (alarmed ? scoreOf(branch, i) > threshold : scoreOf(branch, i) === peak),
-    );
-    const tokens = series === "tokens" ? tokensAt(track, index) : null;
-    verdicts.set(branch, {
-      alarmed,
-      score: scoreOf(branch, index),
-      f: track.f[index] ?? 0,
-      tokens,
-      peak,
-      threshold,
-    });
+  const peakOf = (branch: number) => ranked.scores[branch] ?? Number.NaN;
+  const thresholdOf = (branch: number) => rule.threshold ?? picked?.[panel.stateOf[branch] ?? 0] ?? Number.NaN;
+  const alarms = (branch: number) => peakOf(branch) > thresholdOf(branch);
+
+  function verdictOf(branch: number): Verdict {
+    const place = frame.source[branch] ?? 0;
+    const track = shapes[place];
+    const numbers = frame.states[panel.stateOf[branch] ?? 0]?.tracks.numbers;
+    const [peak, threshold, alarmed] = [peakOf(branch), thresholdOf(branch), alarms(branch)];
+    for (let index = 0; track && index < track.f.length; index++) {
+      const score = numbers?.[(starts[place] ?? 0) + index] ?? Number.NaN;
+      if (!inTime(track, index, until) || !(alarmed ? score > threshold : score === peak)) continue;
+      const tokens = series === "tokens" ? tokensAt(track, index) : null;
+      return { alarmed, score, f: track.f[index] ?? 0, tokens, peak, threshold };
+    }
+    throw new Error("A branch without a score has no verdict.");
   }
 
   const threshold = rule.threshold ?? budgetThreshold(ranked, budget ?? FALSE_ALARM_BUDGET);
-  return { verdicts, ranked, sawAnswer, budget, threshold: Number.isNaN(threshold) ? null : threshold, ...failures };
+  return {
+    judged: ranked.order.filter((branch) => !Number.isNaN(thresholdOf(branch))).sort(),
+    alarms,
+    peakOf,
+    thresholdOf,
+    verdictOf,
+    ranked,
+    sawAnswer,
+    budget,
+    threshold: Number.isNaN(threshold) ? null : threshold,
+    failedScores: total(all.failed, states),
+    unscored: total(frame.known, states) - ranked.order.length,
+  };
+}
+
+/** Each branch's highest score up to a position, and each state's failed scores. */
+const peaksOf = perFrame((frame, series: Slice["series"], monitor: string, until: number) => {
+  const { panel, layout, source, states } = frame;
+  const { shapes, starts } = scoreIndex(layout, series, monitor);
+  const peaks = new Float64Array(source.length);
+  const failed = new Float64Array(states.length);
+  for (let branch = 0; branch < source.length; branch++) {
+    const place = source[branch] ?? 0;
+    const state = panel.stateOf[branch] ?? 0;
+    const track = shapes[place];
+    const numbers = states[state]?.tracks.numbers;
+    let peak = -Infinity;
+    for (let index = 0; track && numbers && index < track.f.length; index++) {
+      if (!inTime(track, index, until)) continue;
+      const score = numbers[(starts[place] ?? 0) + index] ?? 0;
+      if (Number.isNaN(score)) failed[state] = (failed[state] ?? 0) + 1;
+      else peak = Math.max(peak, score);
+    }
+    peaks[branch] = peak === -Infinity ? Number.NaN : peak;
+  }
+  return { ranked: rank(panel, peaks, layout.every), failed };
+});
+
+function inTime(track: ScoreShape, index: number, until: number): boolean {
+  return ((track.series === "tokens" ? tokensAt(track, index) : track.f[index]) ?? Number.NaN) <= until;
 }
