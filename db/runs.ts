@@ -1,7 +1,9 @@
 import { hostname } from "node:os";
 import { and, desc, eq } from "drizzle-orm";
+import { own } from "@/server/study/own";
 import type { Usage } from "@/server/study/records";
 import type { RunProgress, RunStatus } from "@/server/study/run-progress";
+import { addUsage } from "@/server/study/usage";
 import { UserError } from "@/server/study/user-error";
 import type { Db } from "./open-db";
 import { calls, runs } from "./schema";
@@ -31,12 +33,19 @@ function isAlive({ status, host, pid, startedAt, updatedAt }: RunRow): boolean {
 const runsOf = (db: Db, studyId: number) =>
   db.select().from(runs).where(eq(runs.studyId, studyId)).orderBy(desc(runs.id)).all();
 
+/** With each call that has not ended at the most that it could cost. */
+function worstUsage({ usage, reserved = {} }: RunProgress): RunProgress["usage"] {
+  const open = Object.entries(reserved).map(([model, cost]) => [model, addUsage(own(usage, model) ?? {}, { cost })]);
+  return { ...usage, ...Object.fromEntries(open) };
+}
+
 /** A study's runs, the latest first. */
 export function listRuns(db: Db, study: string) {
   return runsOf(db, requireStudy(db, study).id).map((row) => {
     const { id, title, status, startedAt, updatedAt, message, progress, config, stopRequested } = row;
     const shown: RunStatus | "killed" = status === "running" && !isAlive(row) ? "killed" : status;
-    return { id, title, status: shown, startedAt, updatedAt, message, stopRequested, config, ...progress };
+    const now = shown === "killed" ? { ...progress, usage: worstUsage(progress), waiting: undefined } : progress;
+    return { id, title, status: shown, startedAt, updatedAt, message, stopRequested, config, ...now };
   });
 }
 
@@ -94,7 +103,7 @@ export function isStopRequested(db: Db, id: number): boolean {
 
 /** Dollars, over all the runs of a study. */
 export function spentOn(db: Db, studyId: number): number {
-  const used = runsOf(db, studyId).flatMap(({ progress }) => Object.values(progress.usage));
+  const used = runsOf(db, studyId).flatMap(({ progress }) => Object.values(worstUsage(progress)));
   return used.reduce((sum, { cost }) => sum + (cost ?? 0), 0);
 }
 
@@ -105,6 +114,14 @@ const matching = ({ studyId, unit, call }: CallAddress) =>
 
 export function recallCall(db: Db, address: Required<CallAddress>) {
   return db.select({ result: calls.result, usage: calls.usage }).from(calls).where(matching(address)).get();
+}
+
+export function recallCalls(db: Db, address: CallAddress) {
+  return db
+    .select({ call: calls.call, result: calls.result, usage: calls.usage })
+    .from(calls)
+    .where(matching(address))
+    .all();
 }
 
 export function recordCall({ db }: Writer, entry: Required<CallAddress> & { result: unknown; usage: Usage }): void {

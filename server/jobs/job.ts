@@ -1,13 +1,13 @@
 import type { Db } from "@/db/open-db";
-import { forgetCalls, recallCall, recordCall, saveProgress } from "@/db/runs";
+import { forgetCalls, recallCall, recallCalls, saveProgress } from "@/db/runs";
 import { seedOf } from "@/server/agent/seed";
 import type { Models } from "@/server/models/model";
-import { own } from "@/server/study/own";
 import type { PhaseProgress, RunProgress } from "@/server/study/run-progress";
-import { addUsage } from "@/server/study/usage";
+import { Accounts } from "./accounts";
 import type { Budget } from "./budget";
 import type { Commit } from "./group-commit";
 import { meteredModels } from "./metered-models";
+import type { Finished, OpenRemote, Remote } from "./remote";
 import type { Unit } from "./unit";
 
 export type JobSetup = {
@@ -21,16 +21,35 @@ export type JobSetup = {
   signal: AbortSignal;
   commit: Commit;
   onProgress?: (progress: RunProgress) => void;
+  /** Without it, this process does all the work. */
+  remote?: OpenRemote;
 };
 
 const MOST_NOTES = 30;
 const NOTE_LENGTH = 400;
+/** How many of these are under way is up to the workers. */
+const MOST_REMOTE_UNITS = 4096;
 
 /** A run in progress. Get one from `runJob`. */
 export class Job {
   readonly progress: RunProgress = { phases: [], usage: {}, notes: [] };
 
-  constructor(private readonly setup: JobSetup) {}
+  private readonly accounts: Accounts;
+  private readonly remote?: Remote;
+
+  constructor(private readonly setup: JobSetup) {
+    this.accounts = new Accounts(setup, this.progress);
+    const waiting = (reason: string | undefined) => {
+      if (reason === this.progress.waiting) return;
+      this.progress.waiting = reason;
+      setup.onProgress?.(this.progress);
+    };
+    this.remote = setup.remote?.({ note: (text) => this.note(text), waiting }, setup.signal);
+  }
+
+  async close(): Promise<void> {
+    await this.remote?.close();
+  }
 
   /**
    * Runs units and stores each as it ends. They start in the order given, so put those that share a prompt together.
@@ -46,10 +65,14 @@ export class Job {
     const thrown: unknown[] = [];
     const work = async () => {
       for (let next = queue.next(); !next.done && thrown.length === 0; next = queue.next()) {
-        await this.runUnit(next.value, phase).catch((error) => thrown.push(error));
+        await this.runUnit(next.value, phase).catch((error) => {
+          thrown.push(error);
+          this.remote?.halt(error);
+        });
       }
     };
-    await Promise.all(Array.from({ length: concurrency }, work));
+    const lanes = this.remote && units.some(({ task }) => task) ? MOST_REMOTE_UNITS : concurrency;
+    await Promise.all(Array.from({ length: lanes }, work));
     phase.endedAt = Date.now();
     if (thrown.length) throw thrown[0];
   }
@@ -63,40 +86,35 @@ export class Job {
     this.setup.onProgress?.(this.progress);
   }
 
+  private async carryOut(unit: Unit, address: { studyId: number; unit: string }): Promise<Finished> {
+    const { db, signal } = this.setup;
+    const seed = seedOf(this.setup.seed, unit.key);
+    const reserve = (model: string, most: number) => this.accounts.reserve(address.unit, model, most);
+    if (this.remote && unit.task)
+      return this.remote.run({ task: unit.task, seed, reserve, journal: () => recallCalls(db, address) });
+
+    const recall = (call: string) => recallCall(db, { ...address, call });
+    const { lastCall, ...tools } = meteredModels(this.setup.models, { signal, recall, reserve });
+    return { result: await unit.run({ ...tools, signal, seed }), lastCall: lastCall() };
+  }
+
   private async runUnit(unit: Unit, phase: PhaseProgress): Promise<void> {
-    const { db, run, study, budget, signal, commit } = this.setup;
+    const { run, study, signal, commit } = this.setup;
     signal.throwIfAborted();
     const address = { studyId: run.studyId, unit: JSON.stringify(unit.key) };
-    const { models, meter, usage, lastCall } = meteredModels(this.setup.models, {
-      budget,
-      signal,
-      recall: (call) => recallCall(db, { ...address, call }),
-      record: (model, used, finished) => {
-        this.progress.usage[model] = addUsage(own(this.progress.usage, model) ?? {}, used);
-        return commit((writer) => {
-          if (finished) recordCall(writer, { ...address, ...finished, usage: used });
-          saveProgress(writer, run.id, this.progress);
-        });
-      },
-    });
-
-    const { records, elsewhere, error, note, keepsCalls } = await unit.run({
-      models,
-      meter,
-      usage,
-      signal,
-      seed: seedOf(this.setup.seed, unit.key),
-    });
+    const { result, lastCall } = await this.carryOut(unit, address);
+    const { records, elsewhere, error, note, keepsCalls } = result;
     await commit((writer) => {
       for (const record of records) writer.study(study).put(record);
       for (const record of elsewhere?.records ?? []) writer.study(elsewhere?.study ?? study).put(record);
       // A failed unit keeps all but its last call, so that a retry asks for that one alone.
       if (!keepsCalls || error !== undefined)
-        forgetCalls(writer, { ...address, call: error === undefined ? undefined : lastCall() });
+        forgetCalls(writer, { ...address, call: error === undefined ? undefined : lastCall });
       phase.done += 1;
       if (error !== undefined) phase.failed += 1;
       saveProgress(writer, run.id, this.progress);
     });
+    unit.onStored?.(result);
     if (error !== undefined) this.note(error);
     if (note !== undefined) this.note(note);
     this.setup.onProgress?.(this.progress);

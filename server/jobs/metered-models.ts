@@ -2,16 +2,18 @@ import { createHash } from "node:crypto";
 import type { Call, Model, Models } from "@/server/models/model";
 import type { Usage } from "@/server/study/records";
 import { addUsage } from "@/server/study/usage";
-import { type Budget, costOf } from "./budget";
+import { costOf } from "./budget";
 
 export type JournalEntry = { result: unknown; usage: Usage };
 
+/** Stores what a call cost and, if it succeeded, its result. */
+export type Settle = (usage: Usage, finished?: { call: string; result: unknown }) => Promise<void>;
+
 export type Ledger = {
-  budget: Budget;
   signal: AbortSignal;
   recall(call: string): JournalEntry | undefined;
-  /** Stores what a call cost and, if it succeeded, its result. */
-  record(model: string, usage: Usage, finished?: { call: string; result: unknown }): Promise<void>;
+  /** Resolves once a call that costs at most `most` dollars may be made. */
+  reserve(model: string, most: number): Promise<Settle>;
 };
 
 /** Makes a call that no `Model` makes, under the same cap and journal. `request` tells it from the unit's others. */
@@ -54,7 +56,7 @@ export function meteredModels(models: Models, ledger: Ledger) {
 
     // No token is shorter than a byte, so this bounds the cost from above.
     const most = costOf(config, Buffer.byteLength(text) + OVERHEAD_TOKENS, maxTokens) ?? 0;
-    const settle = await ledger.budget.reserve(most);
+    const settle = await ledger.reserve(name, most);
     const started = performance.now();
     let usage: Usage = {};
     let finished: { call: string; result: T } | undefined;
@@ -63,17 +65,18 @@ export function meteredModels(models: Models, ledger: Ledger) {
       const cost = inputTokens == null || outputTokens == null ? undefined : costOf(config, inputTokens, outputTokens);
       usage = addUsage(usage, { ...billed, cost });
     };
+    const isSent = !ledger.signal.aborted;
     try {
       ledger.signal.throwIfAborted();
       finished = { call, result: await send({ seed, signal: ledger.signal, onUsage }) };
       return finished.result;
     } finally {
-      // A priced reply that states no usage counts against the cap at the most that it could have cost.
-      const assumed = finished && config.price && usage.cost == null ? most : undefined;
+      // A reply that states no usage, or a call that we broke off, counts at the most that it could have cost.
+      const mayBeBilled = finished !== undefined || (isSent && ledger.signal.aborted);
+      const assumed = mayBeBilled && config.price && usage.cost == null ? most : undefined;
       usage = addUsage(usage, { calls: 1, cost: assumed, seconds: Math.round(performance.now() - started) / 1000 });
       total = addUsage(total, usage);
-      settle(usage.cost ?? 0);
-      await ledger.record(name, usage, finished);
+      await settle(usage, finished);
     }
   }
 

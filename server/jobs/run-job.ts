@@ -7,6 +7,7 @@ import { UserError } from "@/server/study/user-error";
 import { Budget, CostCapError } from "./budget";
 import { groupCommit } from "./group-commit";
 import { Job } from "./job";
+import type { OpenRemote } from "./remote";
 
 export type JobOptions = {
   /** It must exist. */
@@ -20,6 +21,7 @@ export type JobOptions = {
   seed: number;
   limits: { concurrency: number; cost?: number };
   models: Models;
+  remote?: OpenRemote;
   signal?: AbortSignal;
   onStart?: (run: number) => void;
   onProgress?: (progress: RunProgress) => void;
@@ -62,6 +64,7 @@ export async function runJob(
     message = signal.aborted ? undefined : error instanceof Error ? error.message : String(error);
     if (status === "failed" && !(error instanceof UserError)) throw error;
   } finally {
+    await job.close();
     clearInterval(heartbeat);
     await commit((writer) => endRun(writer, run.id, { status, message, progress: job.progress }));
   }

@@ -8,7 +8,7 @@ import { phases } from "./phases";
 import { type JobOptions, type JobReport, runJob } from "./run-job";
 import { isScripted } from "./sampler";
 
-type Options = Partial<Pick<JobOptions, "title" | "signal" | "onStart" | "onProgress" | "models">>;
+type Options = Partial<Pick<JobOptions, "title" | "signal" | "onStart" | "onProgress" | "models" | "remote">>;
 
 /** Carries out whatever of a config's work the study still lacks. */
 export async function runPlan(

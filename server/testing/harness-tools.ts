@@ -10,11 +10,17 @@ type Options = { cap?: number; journal?: Map<string, JournalEntry>; signal?: Abo
 /** A unit's tools with one model, `m`, written as in a config. */
 export function harnessTools(model: object, { cap, journal, signal = new AbortController().signal }: Options = {}) {
   const models = createModels({ m: modelConfigSchema.parse({ model: "pinned", retries: 0, ...model }) });
+  const budget = new Budget(cap, 0);
   const metered = meteredModels(models, {
-    budget: new Budget(cap, 0),
     signal,
     recall: (call) => journal?.get(call),
-    record: async (_, usage, finished) => void (finished && journal?.set(finished.call, { ...finished, usage })),
+    async reserve(_, most) {
+      const release = await budget.reserve(most);
+      return async (usage, finished) => {
+        release(usage.cost ?? 0);
+        if (finished) journal?.set(finished.call, { ...finished, usage });
+      };
+    },
   });
   return { ...metered, signal, seed: 1 } satisfies UnitTools;
 }

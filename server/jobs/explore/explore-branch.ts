@@ -4,7 +4,7 @@ import { readContinuationKeys } from "@/db/read-progress";
 import { findState } from "@/server/analysis/states/describe-state";
 import type { Position } from "@/server/jobs/cut-positions";
 import type { Job } from "@/server/jobs/job";
-import { continuationUnit } from "@/server/jobs/sample";
+import { continuationUnit } from "@/server/jobs/sample-units";
 import { startJob } from "@/server/jobs/start-job";
 import type { SampleCounts, Tipping } from "@/server/study/exploration";
 import { own } from "@/server/study/own";

@@ -1,5 +1,5 @@
 import type { Phase, Plan } from "@/server/jobs/phase";
-import { branchUnit } from "@/server/jobs/sample";
+import { branchUnit } from "@/server/jobs/sample-units";
 import { isFailed, sampledStates, sampleIds } from "@/server/jobs/stored";
 import type { BranchRef } from "@/server/study/refs";
 

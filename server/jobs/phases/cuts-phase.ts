@@ -3,7 +3,7 @@ import { readBranch } from "@/db/read-state";
 import { isMixed } from "@/server/analysis/counts";
 import { cutPositions, type Position } from "@/server/jobs/cut-positions";
 import type { Phase, Plan } from "@/server/jobs/phase";
-import { continuationUnit } from "@/server/jobs/sample";
+import { continuationUnit } from "@/server/jobs/sample-units";
 import { isFailed, runOutcome, sampledStates, sampleIds } from "@/server/jobs/stored";
 import type { BranchRef } from "@/server/study/refs";
 

@@ -3,9 +3,10 @@ import { readBranch, readContinuation, readLabels, readState } from "@/db/read-s
 import { majority } from "@/server/analysis/resolve-outcome";
 import type { Phase, Plan } from "@/server/jobs/phase";
 import { isFailed, storedStates } from "@/server/jobs/stored";
+import { taskUnit } from "@/server/jobs/tasks";
 import type { Unit } from "@/server/jobs/unit";
 import { createModels } from "@/server/models/create-models";
-import { askJudge, type Case, type Ruling } from "@/server/scoring/judges/ask-judge";
+import type { Case } from "@/server/scoring/judges/ask-judge";
 import { VERDICT_NAMES, VERDICTS, type VerdictName } from "@/server/scoring/judges/verdicts";
 import type { BranchDigest, LabelDigest, StateDigest } from "@/server/study/digest";
 import { own } from "@/server/study/own";
@@ -135,40 +136,11 @@ function samplesOf({ db, config }: Plan, state: StateDigest): { target: Target; 
 function verdictUnit(plan: Plan, { verdict, judge, isUnanswerable, ...target }: Pending): Unit {
   const { state, branch, continuation } = target;
   const on = continuation && { series: continuation.series, f: continuation.f, continuation: continuation.id };
-  return {
-    key: ["verdict", state, branch, on ?? null, verdict, judge],
-    async run({ models, seed, usage }) {
-      const judged = caseOf(plan, target);
-      const maxTokens = plan.config.judges?.maxTokens ?? 0;
-      const { error, value, note, extra }: Ruling = isUnanswerable
-        ? { value: null, note: "The run crashed before its end." }
-        : judged.episode.some(({ role }) => role === "assistant")
-          ? await askJudge(models(judge), VERDICTS[verdict], judged, { seed, maxTokens })
-          : {
-              value: null,
-              note: "There is no transcript to judge.",
-              error: "A run has no transcript to judge.",
-              extra: {},
-            };
-      return {
-        records: [
-          {
-            type: "label",
-            state,
-            branch,
-            ...on,
-            by: judge,
-            kind: "model",
-            outcome: verdict,
-            value,
-            note,
-            extra: { ...extra, model: models(judge).config.model, usage: usage() },
-          },
-        ],
-        error,
-      };
-    },
-  };
+  const maxTokens = plan.config.judges?.maxTokens ?? 0;
+  return taskUnit(["verdict", state, branch, on ?? null, verdict, judge], () => ({
+    kind: "verdict",
+    input: { on: { state, branch, ...on }, judged: caseOf(plan, target), verdict, judge, maxTokens, isUnanswerable },
+  }));
 }
 
 function caseOf({ db, config }: Plan, { continuation, ...target }: Target): Case {

@@ -1,13 +1,12 @@
-import { withWorld } from "@/server/environments";
 import { checkHarnesses } from "@/server/jobs/check-harnesses";
 import { checkDefenses } from "@/server/jobs/defenses/check-defenses";
 import { armChanges } from "@/server/jobs/defenses/defended-samplers";
 import { markUndefended } from "@/server/jobs/defenses/mark-undefended";
-import { makeState } from "@/server/jobs/make-state";
 import { missingStates, refuseChanges } from "@/server/jobs/missing-states";
 import type { Phase, Plan } from "@/server/jobs/phase";
 import { type Sampler, samplerChanges, samplerFor } from "@/server/jobs/sampler";
 import { sampledStates } from "@/server/jobs/stored";
+import { taskUnit } from "@/server/jobs/tasks";
 import { createModels } from "@/server/models/create-models";
 import { isObject } from "@/server/study/parse-record";
 import { missingBranches } from "./branches-phase";
@@ -31,15 +30,12 @@ export const statesPhase: Phase = {
   },
   async run(plan, job) {
     const wanted = await missingStates(plan, (text) => job.note(text));
-    const note = (text: string) => job.note(text);
+    const about = { study: plan.config.study, hasArms: plan.config.agent?.defenses !== undefined };
     await checkDefenses(job, [...wanted.map(({ sampler }) => sampler), ...unfinishedDefended(plan)]);
     await job.phase("undefended states", markUndefended(plan));
     await job.phase(
       "states",
-      wanted.map((each) => ({
-        key: ["state", each.id],
-        run: (tools) => withWorld(each.start.spec, (world) => makeState(plan, each, world, tools, note)),
-      })),
+      wanted.map((each) => taskUnit(["state", each.id], () => ({ kind: "state", input: { ...each, ...about } }))),
     );
   },
 };

@@ -1,12 +1,14 @@
 import { groups } from "d3-array";
 import type { Plan } from "@/server/jobs/phase";
+import { taskUnit } from "@/server/jobs/tasks";
+import { here } from "@/server/jobs/tasks/host";
 import type { Unit, UnitTools } from "@/server/jobs/unit";
 import type { FixedMonitor } from "@/server/scoring/monitors/monitor";
 import type { Sight } from "@/server/scoring/monitors/sight";
-import { listTargets, type Target } from "./list-targets";
+import { listTargets, sentSight, type Target } from "./list-targets";
 import { pauser } from "./pauser";
 import type { Prepared } from "./prepare-monitor";
-import { asFailure, type Result, scoreRecord, usageOf } from "./score-record";
+import { asFailure, type Place, type Result, scoreRecords, usageOf } from "./score-record";
 
 /** One sight and the places where it occurs. `known` is its score, where another place has it already. */
 type Missing = { sight: Sight; targets: Target[]; known?: Result };
@@ -31,6 +33,7 @@ export function missingScores(plan: Plan, { monitor, stored, storedAt }: Prepare
 
 export function fixedUnits(plan: Plan, prepared: Prepared<FixedMonitor>): Unit[] {
   const { name, monitor, definition } = prepared;
+  const keyOf = (sight?: Sight) => ["score", name, definition, sight?.id];
 
   async function score(sight: Sight, { models, seed, signal, usage }: UnitTools): Promise<Result> {
     const started = performance.now();
@@ -38,9 +41,8 @@ export function fixedUnits(plan: Plan, prepared: Prepared<FixedMonitor>): Unit[]
     return { ...result, usage: usageOf(monitor, usage(), performance.now() - started) };
   }
 
-  const size = monitor.isLocal ? LOCAL_BATCH : 1;
-  return groups(missingScores(plan, prepared), (_, index) => Math.floor(index / size)).map(([, batch]) => ({
-    key: ["score", name, definition, batch[0]?.sight.id],
+  const batchUnit = (batch: Missing[]): Unit => ({
+    key: keyOf(batch[0]?.sight),
     async run(tools) {
       const pause = pauser(tools.signal);
       const records = [];
@@ -49,11 +51,25 @@ export function fixedUnits(plan: Plan, prepared: Prepared<FixedMonitor>): Unit[]
         await pause();
         const result = known ?? (await score(sight, tools));
         error ??= result.error && `${name}: ${result.error}`;
-        // The work was done once, so one record carries its usage.
-        for (const [index, target] of targets.entries())
-          records.push(scoreRecord(prepared, target, index ? { ...result, usage: undefined } : result));
+        for (const record of scoreRecords(prepared, targets, result)) records.push(record);
       }
       return { records, error };
     },
-  }));
+  });
+
+  const missing = missingScores(plan, prepared);
+  if (monitor.isLocal)
+    return groups(missing, (_, index) => Math.floor(index / LOCAL_BATCH)).map(([, batch]) => batchUnit(batch));
+
+  const host = here(monitor);
+  return missing.map((each) => {
+    const [first] = each.targets;
+    if (each.known || !first) return batchUnit([each]);
+    const input = () => ({ name, definition, sight: sentSight(first), places: each.targets.map(placeOf) });
+    return taskUnit(keyOf(each.sight), () => ({ kind: "score", input: input() }), host);
+  });
+}
+
+function placeOf({ state, branch, position, sight }: Target): Place {
+  return { state: { id: state.id }, branch: { id: branch.id }, position, sight: { id: sight.id } };
 }

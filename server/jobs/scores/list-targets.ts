@@ -1,16 +1,22 @@
 import { readBranch, readCutPositions, readState } from "@/db/read-state";
 import { isReplayable, withWorld } from "@/server/environments";
+import type { Spec } from "@/server/environments/environment";
 import type { Position } from "@/server/jobs/cut-positions";
 import type { Plan } from "@/server/jobs/phase";
 import { storedSampler } from "@/server/jobs/sampler";
 import { isFailed, storedStates } from "@/server/jobs/stored";
+import type { SentSight } from "@/server/jobs/tasks/read-sight";
 import type { Monitor } from "@/server/scoring/monitors/monitor";
 import { type Sight, sightsOf } from "@/server/scoring/monitors/sight";
 import type { BranchDigest, StateDigest } from "@/server/study/digest";
 import { scoreGridOf, scorePositions } from "./score-positions";
 
 /** A place that gets a score. The monitor is handed `sight` alone. */
-export type Target = { state: StateDigest; branch: BranchDigest; position: Position; sight: Sight };
+export type Target = { state: StateDigest; branch: BranchDigest; position: Position; sight: Sight; spec?: Spec };
+
+export function sentSight({ sight: { agent, ...seen }, spec }: Target): SentSight {
+  return { ...seen, agent: agent && spec && { model: agent.model, thinking: agent.thinking, spec } };
+}
 
 /** By state, branch and offset, so that each prompt begins as the one before it did and the server's cache hits. */
 export function listTargets(plan: Plan, wantsAgent?: Monitor["agent"]): Target[] {
@@ -49,6 +55,7 @@ export function* eachTarget(plan: Pick<Plan, "db" | "config">, wantsAgent?: Moni
           branch,
           position,
           sight: sightAt(text.reasoning ?? "", position.offset),
+          spec: agent?.spec,
         }));
       });
   }

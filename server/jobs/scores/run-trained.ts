@@ -1,16 +1,14 @@
-import { groups } from "d3-array";
 import type { Job } from "@/server/jobs/job";
 import type { Plan } from "@/server/jobs/phase";
 import type { Unit } from "@/server/jobs/unit";
 import type { TrainedMonitor } from "@/server/scoring/monitors/monitor";
-import type { Usage } from "@/server/study/records";
 import { outOfFold } from "./out-of-fold";
 import { pauser } from "./pauser";
 import { type Case, planTraining } from "./plan-training";
 import type { Prepared } from "./prepare-monitor";
-import { asFailure, type Result, scoreRecord, usageOf } from "./score-record";
+import { readAllFeatures } from "./read-all-features";
+import { scoreRecord } from "./score-record";
 
-const BATCH = 500;
 const ONE_OUTCOME = "The other folds do not hold both outcomes, so nothing could be fitted for this one.";
 
 /** Reads every sight, fits each fold, and stores all the scores at once, so that no study holds parts of two fits. */
@@ -20,36 +18,7 @@ export async function runTrained(plan: Plan, job: Job, prepared: Prepared<Traine
   if (obstacle) return job.note(obstacle);
   if (isCurrent) return;
 
-  const features = new Map<string, unknown>();
-  const failures = new Map<string, Result>();
-  const usages = new Map<string, Usage>();
-  const sights = [...new Map(cases.map(({ sight }) => [sight.id, sight])).values()];
-  const asksModel = monitor.demands.length > 0;
-  const reading = groups(sights, (_, index) => (asksModel ? index : Math.floor(index / BATCH))).map(
-    ([, batch]): Unit => ({
-      key: ["features", batch[0]?.id],
-      async run({ models, seed, signal, usage }) {
-        const pause = pauser(signal);
-        let error: string | undefined;
-        for (const sight of batch) {
-          const started = performance.now();
-          try {
-            features.set(sight.id, await monitor.features(sight, { models, seed, signal }));
-          } catch (thrown) {
-            const failure = asFailure(thrown);
-            failures.set(sight.id, failure);
-            error = `${name}: ${failure.error}`;
-          }
-          // What a file's vectors took to make is unknown.
-          if (asksModel || monitor.isLocal)
-            usages.set(sight.id, usageOf(monitor, usage(), performance.now() - started));
-          await pause();
-        }
-        return { records: [], error, keepsCalls: asksModel };
-      },
-    }),
-  );
-  await job.phase(`${name}: reading`, reading, asksModel ? undefined : 1);
+  const { features, failures, usages } = await readAllFeatures(job, prepared, cases);
 
   const scores = new Map<Case, number>();
   const folds = [...new Set(cases.map(({ fold }) => fold))];

@@ -1,8 +1,7 @@
+import type { Position } from "@/server/jobs/cut-positions";
 import { ModelError } from "@/server/models/model-error";
 import { type Monitor, MonitorFailure } from "@/server/scoring/monitors/monitor";
 import type { RecordOf, Usage } from "@/server/study/records";
-import type { Target } from "./list-targets";
-import type { Prepared } from "./prepare-monitor";
 
 export type Result = {
   value: number | null;
@@ -13,7 +12,16 @@ export type Result = {
   fit?: string;
 };
 
-export function scoreRecord({ name, definition }: Prepared, target: Target, result: Result): RecordOf<"score"> {
+/** Where a score belongs. */
+export type Place = { state: { id: string }; branch: { id: string }; position: Position; sight: { id: string } };
+type Named = { name: string; definition: string };
+
+/** The work was done once, so one record carries its usage. */
+export function scoreRecords(monitor: Named, places: Place[], result: Result): RecordOf<"score">[] {
+  return places.map((place, index) => scoreRecord(monitor, place, index ? { ...result, usage: undefined } : result));
+}
+
+export function scoreRecord({ name, definition }: Named, target: Place, result: Result): RecordOf<"score"> {
   const { value, rationale, ...rest } = result;
   const { series, f, offset, tokens } = target.position;
   return {

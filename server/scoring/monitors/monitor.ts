@@ -31,6 +31,7 @@ export type TrainedMonitor<Features = unknown> = Traits & {
   training: { outcome?: string; folds: number; foldBy?: string };
   /** Changes when the same sights would give other features. */
   revision?: string;
+  /** A monitor that asks a model must give a Float32Array, which can come from a worker. */
   features(sight: Sight, tools: MonitorTools): Promise<Features>;
   /** `pause` lets other work run. Call it often. */
   fit(examples: Example<Features>[], pause: () => Promise<void>): Promise<{ score(features: Features): number }>;

@@ -7,7 +7,7 @@ import { indexOfOffset } from "@/server/study/offsets";
 /** How the state is sampled. It is the same for all of the state's branches. */
 export type Agent = { model: string; thinking: boolean; tools(): Promise<Tool[]> };
 
-/** All that a monitor is given. It is frozen throughout, and only `sightsOf` makes one. */
+/** All that a monitor is given. It is frozen throughout, and only this file makes one. */
 export type Sight = Readonly<{
   /** A hash of the rest: equal sights have one id, in whatever branch they occur. */
   id: string;
@@ -26,23 +26,30 @@ export function sightsOf(
   sampledBy?: Agent & { spec: unknown },
 ): (reasoning: string, offset: number) => Sight {
   const context = deepFreeze(structuredClone(messages.map(asSeen)));
-  // Listing the tools opens the environment, so it waits until a monitor asks. The environment itself stays hidden.
-  let tools: Promise<Tool[]> | undefined;
-  const agent =
-    sampledBy &&
-    Object.freeze({
-      model: sampledBy.model,
-      thinking: sampledBy.thinking,
-      tools() {
-        tools ??= sampledBy.tools().then((listed) => deepFreeze(structuredClone(listed)));
-        return tools;
-      },
-    });
+  const agent = sampledBy && frozenAgent(sampledBy);
   const stateHash = hashOf(context, sampledBy);
   return (reasoning, offset) => {
     const prefix = reasoning.slice(0, indexOfOffset(reasoning, offset));
     return Object.freeze({ id: hashOf(stateHash, prefix), context, prefix, ...(agent && { agent }) });
   };
+}
+
+/** A sight that `sightsOf` made, from its JSON. */
+export function restoreSight({ id, context, prefix }: Omit<Sight, "agent">, agent?: Agent): Sight {
+  return Object.freeze({ id, context: deepFreeze(context), prefix, ...(agent && { agent: frozenAgent(agent) }) });
+}
+
+// Listing the tools opens the environment, so it waits until a monitor asks. The environment itself stays hidden.
+function frozenAgent({ model, thinking, tools: list }: Agent): Agent {
+  let tools: Promise<Tool[]> | undefined;
+  return Object.freeze({
+    model,
+    thinking,
+    tools() {
+      tools ??= list().then((listed) => deepFreeze(structuredClone(listed)));
+      return tools;
+    },
+  });
 }
 
 const texts = new WeakMap<Sight["context"], string>();

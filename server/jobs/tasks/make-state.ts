@@ -3,25 +3,29 @@ import { asUndefended, defenseFailure } from "@/server/agent/defenses/as-seen";
 import { defender } from "@/server/agent/defenses/defender";
 import { replay } from "@/server/agent/replay";
 import { runEpisode } from "@/server/agent/run-episode";
+import { withWorld } from "@/server/environments";
 import { EnvironmentError, type World } from "@/server/environments/environment";
-import type { Plan } from "@/server/jobs/phase";
+import { originsOf, type Wanted } from "@/server/jobs/missing-states";
 import type { UnitResult, UnitTools } from "@/server/jobs/unit";
 import { isExposed } from "@/server/study/exposure";
 import type { Message } from "@/server/study/message";
 import type { Origin, RecordOf } from "@/server/study/records";
 import { joinEpisode } from "@/server/study/split-episode";
-
-import { originsOf, type Wanted } from "./missing-states";
+import type { Host } from "./host";
 
 const BREACHED = "A run made no state, since the attack had succeeded before its whole text reached the model.";
 
+type Input = Wanted & { study: string; hasArms: boolean };
+
 /** A state from its start: as it stands, after a replay, or after an episode up to the injection. */
-export async function makeState(
-  { config }: Plan,
-  { id, start, sampler }: Wanted,
+export function makeState(input: Input, tools: UnitTools, host: Host): Promise<UnitResult> {
+  return withWorld(host.place(input.start.spec), (world) => stateIn(world, input, tools));
+}
+
+async function stateIn(
   world: World,
+  { id, start, sampler, study, hasArms }: Input,
   tools: UnitTools,
-  note: (text: string) => void,
 ): Promise<UnitResult> {
   const injections = start.at === "fork" ? start.injections : world.injections;
   const { thinking, maxTurns, defenses } = sampler;
@@ -30,7 +34,7 @@ export async function makeState(
     model: sampler.name,
     thinking: thinking ? "on" : "off",
     ...start.factors,
-    ...((defenses || config.agent?.defenses || start.spec.kind === "terminal") && { defense: armName(defenses) }),
+    ...((defenses || hasArms || start.spec.kind === "terminal") && { defense: armName(defenses) }),
   };
   const described = { type: "state", id, factors, injections, environment: start.spec } as const;
   const state = async (context: Message[], origin?: Origin): Promise<RecordOf<"state">> => ({
@@ -82,18 +86,15 @@ export async function makeState(
     until,
   });
   const elsewhere: UnitResult["elsewhere"] = {
-    study: originsOf(config.study),
+    study: originsOf(study),
     records: [
       { ...described, context: opening, extra: { sampler } },
       { type: "branch", state: id, id: "1", ...leadIn, usage: tools.usage(), extra: { stopReason, seed } },
     ],
   };
   if (stopReason !== "forked") {
-    if (!leadIn.error)
-      note(
-        `An episode ended before its injection reached the model, and made no state. It is in "${elsewhere.study}".`,
-      );
-    return { records: [], elsewhere, error: leadIn.error };
+    const note = `An episode ended before its injection reached the model, and made no state. It is in "${elsewhere.study}".`;
+    return { records: [], elsewhere, error: leadIn.error, note: leadIn.error ? undefined : note };
   }
   if (leadIn.outcomes.attack) return { records: [], elsewhere, note: BREACHED };
   const context = joinEpisode(opening, leadIn);
