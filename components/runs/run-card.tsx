@@ -44,6 +44,7 @@ export function RunCard({ run, studySpent }: Props) {
     >
       <div className="space-y-4">
         {message && (status === "failed" ? <Failure message={message} /> : <Message>{visible(message)}</Message>)}
+        {run.waiting && <Caution>{visible(run.waiting)}</Caution>}
         <Advice run={run} />
         <div className="grid gap-x-10 gap-y-4 lg:grid-cols-2">
           {run.phases.length ? (

@@ -19,6 +19,11 @@ export function open(options: { db?: string }): Db {
   return openDb(databasePath(options.db), { onNote: note });
 }
 
+export const wholeNumber = (least: number, most: number) => (text: string) => {
+  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+  throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
+};
+
 export function whereOption() {
   return new Option("--where <factor=value>", "only states with this value; repeat to add factors, or values of one")
     .argParser((text, earlier: Scope["where"]): Scope["where"] => {

@@ -11,9 +11,12 @@ const dollars = (cost: number | null | undefined) => (cost == null ? "no price" 
 export function progressPrinter(): (progress: RunProgress) => void {
   let notesShown = 0;
   let last = { at: 0, name: "" };
-  return ({ phases, usage, notes }) => {
+  let waitShown: string | undefined;
+  return ({ phases, usage, notes, waiting }) => {
     for (const { text } of notes.slice(notesShown)) note(`warning: ${text}`);
     notesShown = notes.length;
+    if (waiting && waiting !== waitShown) note(waiting);
+    waitShown = waiting;
     const phase = phases.at(-1);
     if (!phase) return;
     const { name, done, total, failed, startedAt } = phase;

@@ -8,6 +8,7 @@ export const commands: Record<string, () => Promise<CommandUnknownOpts>> = {
   metrics: async () => (await import("./metrics")).metricsCommand,
   rates: async () => (await import("./rates")).ratesCommand,
   run: async () => (await import("./run")).runCommand,
+  worker: async () => (await import("./worker")).workerCommand,
   suite: async () => (await import("./suite")).suiteCommand,
   setup: async () => (await import("./setup")).setupCommand,
   doctor: async () => (await import("./doctor")).doctorCommand,

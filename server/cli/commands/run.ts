@@ -1,9 +1,11 @@
-import { command, open } from "@/server/cli/command";
+import { command, open, wholeNumber } from "@/server/cli/command";
 import { note, print, printJson } from "@/server/cli/output";
 import { printEstimate, printRun, progressPrinter } from "@/server/cli/show-run";
+import { stopSignal } from "@/server/cli/stop-signal";
 import { estimatePlan } from "@/server/jobs/estimate-plan";
 import { loadConfig } from "@/server/jobs/load-config";
 import { runPlan } from "@/server/jobs/run-plan";
+import { runOnQueue } from "@/server/queue/run-on-queue";
 import { UserError } from "@/server/study/user-error";
 
 export const runCommand = command(
@@ -11,18 +13,28 @@ export const runCommand = command(
   "Sample, cut, score and judge as a config file says. Running it again resumes",
   "forkpoint run study.yaml --dry-run",
   "forkpoint run study.yaml --retry-errors",
+  "forkpoint run study.yaml --queue redis://127.0.0.1:6379",
 )
   .argument("<config>", "a YAML file")
   .option("--dry-run", "count the work and estimate its tokens and cost, without asking any model")
   .option("--retry-errors", "also redo the samples, scores and verdicts that failed")
+  .option("--queue <url>", "have workers do the units, through this Redis (see forkpoint worker)")
+  .option(
+    "--patience <seconds>",
+    "with --queue: the silence after which a worker or the run is taken for dead",
+    wholeNumber(1, 3600),
+    30,
+  )
   .option("--json", "print the report as JSON")
   .action(async (path, options) => {
     const plan = { ...loadConfig(path), db: open(options), retryErrors: options.retryErrors ?? false };
     if (options.dryRun) return (options.json ? printJson : printEstimate)(await estimatePlan(plan));
 
-    const stop = new AbortController();
-    for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stop.abort());
-    const report = await runPlan(plan, { signal: stop.signal, onProgress: progressPrinter() });
+    const { queue: address, patience } = options;
+    const watching = { signal: stopSignal(), onProgress: progressPrinter() };
+    const report = await (address === undefined
+      ? runPlan(plan, watching)
+      : runOnQueue(plan, { address, patience }, watching));
     if (options.json) printJson({ study: plan.config.study, ...report });
     else printRun(report);
 

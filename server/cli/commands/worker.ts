@@ -1,0 +1,26 @@
+import { hostname } from "node:os";
+import { Command } from "@commander-js/extra-typings";
+import { wholeNumber } from "@/server/cli/command";
+import { note } from "@/server/cli/output";
+import { stopSignal } from "@/server/cli/stop-signal";
+import { loadConfig } from "@/server/jobs/load-config";
+import { connect } from "@/server/queue/connect";
+import { serveRuns } from "@/server/queue/serve-runs";
+
+// Not `command`, whose --db would suggest that a worker has a database.
+export const workerCommand = new Command("worker")
+  .description("Take units from the runs on a queue, with this machine's model servers and sandbox")
+  .addHelpText("after", "\nExample:\n  forkpoint worker --queue redis://10.0.0.5:6379 --config study.yaml")
+  .exitOverride()
+  .requiredOption("--queue <url>", "the Redis of forkpoint run --queue")
+  .requiredOption("--config <file>", "a copy of the run's config, with this machine's addresses and paths")
+  .option("--concurrency <units>", "units at a time (default: the config's limits.concurrency)", wholeNumber(1, 1024))
+  .option("--name <name>", "what the run's warnings call it (default: the host's name and the process id)")
+  .action(async ({ queue, config, concurrency, name = `${hostname()}-${process.pid}` }) => {
+    const loaded = loadConfig(config);
+    const link = await connect(queue);
+    const slots = concurrency ?? loaded.config.limits.concurrency;
+    await serveRuns(link, loaded, { name, slots, signal: stopSignal(), log: note }).finally(() =>
+      link.redis.disconnect(),
+    );
+  });

@@ -1,0 +1,56 @@
+import { type JournalEntry, type Ledger, meteredModels } from "@/server/jobs/metered-models";
+import { runTask } from "@/server/jobs/tasks";
+import type { Host } from "@/server/jobs/tasks/host";
+import type { Models } from "@/server/models/model";
+import { UserError } from "@/server/study/user-error";
+import type { Ask, JobData, Reply } from "./protocol";
+
+export type Machine = { name: string; models: Models; host: Host };
+
+/** With neither, the run no longer wanted the unit from this worker, or the worker is stopping. */
+export type Ending = { isDone?: boolean; obstacle?: string };
+
+/** One try at one unit. The run keeps the books: it grants each priced call, and journals each finished one. */
+export async function attemptUnit(
+  { seed, task }: JobData,
+  machine: Machine,
+  request: (ask: Ask) => Promise<Reply>,
+  stop: AbortController,
+): Promise<Ending> {
+  const { signal } = stop;
+  const insist = async (ask: Ask) => {
+    const reply = await request(ask);
+    if (reply.isYours) return reply;
+    stop.abort();
+    throw signal.reason;
+  };
+
+  try {
+    const claimed = await insist({ type: "claim" });
+    signal.throwIfAborted();
+    const journal = new Map<string, JournalEntry>(claimed.journal?.map((entry) => [entry.call, entry]));
+    const reserve: Ledger["reserve"] = async (model, most) => {
+      const grant = most > 0 ? (await insist({ type: "reserve", model, most })).id : undefined;
+      return async (usage, finished) => {
+        if (finished) journal.set(finished.call, { result: structuredClone(finished.result), usage });
+        await insist({ type: "settle", model, grant, usage, finished });
+      };
+    };
+    const { lastCall, ...tools } = meteredModels(machine.models, {
+      signal,
+      reserve,
+      recall: (call) => journal.get(call),
+    });
+    const result = await runTask(task, { ...tools, seed, signal }, machine.host);
+    // Ctrl-C reaches the sandbox too, and what that breaks is no result.
+    signal.throwIfAborted();
+    return { isDone: (await request({ type: "finish", finished: { result, lastCall: lastCall() } })).isYours };
+  } catch (error) {
+    if (signal.aborted) return request({ type: "release" }).then(() => ({}));
+    const obstacle = error instanceof Error ? error.message : String(error);
+    // A system error, such as a full disk, is this machine's own.
+    const isLocal = error instanceof UserError || (error instanceof Error && "syscall" in error);
+    await request({ type: "release", fault: isLocal ? undefined : `The worker ${machine.name} failed: ${obstacle}` });
+    return { obstacle };
+  }
+}
