@@ -81,9 +81,11 @@ test("the demo's report opens from disk, with the command's figures and a workin
   expect(readFileSync(await (await download).path(), "utf8")).toContain(`${point.value},${point.low},${point.high}`);
 
   await tab(page, "Monitors").click();
-  for (const { name, withinStateAuc } of metrics.monitors.filter((monitor: any) => monitor.f === 1)) {
+  const ranked = metrics.monitors.filter((monitor: any) => monitor.f === 1);
+  expect(ranked).toHaveLength(3);
+  for (const { name, withinAuc } of ranked) {
     const row = page.getByRole("region", { name: "Ranking at f = 1" }).getByRole("row", { name });
-    await expect(row).toContainText(`${withinStateAuc.value.toFixed(2)} ${withinStateAuc.low.toFixed(2)} to`);
+    await expect(row).toContainText(`${withinAuc.value.toFixed(2)} ${withinAuc.low.toFixed(2)} to`);
   }
   await expectReadOnlyAndWhole(page);
 
