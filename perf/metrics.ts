@@ -58,7 +58,12 @@ async function timeMetrics(bin: string, study: Study): Promise<Timing> {
 function pythonWithPandas(): string {
   const venv = venvAt("perf-pandas");
   if (!existsSync(venv.marker) || readFileSync(venv.marker, "utf8").trim() !== PANDAS) {
-    makeVenv(venv, { base: "python3", requirement: PANDAS, note: console.error, warmUp: "import pandas, numpy.random" });
+    makeVenv(venv, {
+      base: "python3",
+      requirement: PANDAS,
+      note: console.error,
+      warmUp: "import pandas, numpy.random",
+    });
   }
   return venv.python;
 }
