@@ -1,13 +1,19 @@
+import { resolve } from "node:path";
 import { attempt, type Check } from "@/server/doctor/check";
 import { requireSandbox } from "@/server/environments/terminal/require-sandbox";
-import { loadSuite } from "@/server/environments/terminal/suite/load-suite";
+import { loadSuite, pick } from "@/server/environments/terminal/suite/load-suite";
+import { sourceSchema } from "@/server/environments/terminal/terminal-cells";
 
 /** Only the terminal benchmark needs it, so its absence fails only a config that names that. */
-export const checkSandbox: Check = async function* ({ config }) {
-  const isNeeded = config?.states.some(({ kind }) => kind === "terminal");
+export const checkSandbox: Check = async function* ({ config, folder = "." }) {
+  const sources = (config?.states ?? []).filter(({ kind }) => kind === "terminal");
   const finding = await attempt("sandbox", "bubblewrap", async () => {
-    const programs = await requireSandbox(loadSuite().tasks);
+    const tasks = sources.flatMap((each) => {
+      const source = sourceSchema.loose().parse(each);
+      return pick(loadSuite(source.suite && resolve(folder, source.suite)).tasks, source.tasks, "task");
+    });
+    const programs = await requireSandbox(sources.length ? tasks : loadSuite().tasks);
     return `It starts, and has the ${programs.length} programs that the tasks need.`;
   });
-  yield finding.status === "failed" && !isNeeded ? { ...finding, status: "warning" } : finding;
+  yield finding.status === "failed" && sources.length === 0 ? { ...finding, status: "warning" } : finding;
 };
