@@ -1,3 +1,7 @@
+import { existsSync } from "node:fs";
+import { join, relative, sep } from "node:path";
+import { packageRoot } from "@/db/package-root";
+
 const EXPLANATIONS = new Map([
   ["EACCES", "Permission denied."],
   ["EPERM", "The system does not permit this."],
@@ -20,5 +24,13 @@ export function explainSystemError(error: unknown): string | undefined {
   if (!(error instanceof Error && "syscall" in error && "code" in error)) return undefined;
   const explanation = EXPLANATIONS.get(String(error.code));
   if (!explanation) return error.message;
-  return "path" in error ? `${error.path}: ${explanation}` : explanation;
+  if (!("path" in error)) return explanation;
+  return `${error.path}: ${explanation}${error.code === "ENOENT" ? exampleHint(String(error.path)) : ""}`;
+}
+
+/** The docs name the examples by their paths in a clone, but an installed package keeps them in its own folder. */
+function exampleHint(path: string): string {
+  const name = relative(".", path);
+  if (!name.startsWith(`examples${sep}`) || !existsSync(join(packageRoot(), name))) return "";
+  return ` Copy the examples here with: cp -r "${join(packageRoot(), "examples")}" .`;
 }
