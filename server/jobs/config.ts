@@ -3,12 +3,9 @@ import { armSchema } from "@/server/agent/defenses/arms";
 import { modelConfigSchema } from "@/server/models/model-config";
 import { judgesSchema } from "@/server/scoring/judges/judges-config";
 import { monitorConfigSchema } from "@/server/scoring/monitors";
+import { oneOrMore } from "@/server/study/one-or-more";
 import { recordSchemas } from "@/server/study/records";
 import { sourceSchema } from "./sources";
-
-/** Takes a single value for a list of one. */
-const listOf = <T extends z.ZodType>(item: T) =>
-  z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item).min(1));
 
 // YAML 1.1 reads a bare on or off as a boolean.
 const thinking = z.preprocess(
@@ -33,11 +30,11 @@ export const configSchema = z.strictObject({
   /** Without an agent, the run only scores and judges what the study holds. */
   agent: z
     .strictObject({
-      model: listOf(z.string()),
-      thinking: listOf(thinking).default(["on"]),
+      model: oneOrMore(z.string()),
+      thinking: oneOrMore(thinking).default(["on"]),
       maxTurns: z.int().positive().default(15),
       /** By default only `none`. */
-      defenses: listOf(armSchema).optional(),
+      defenses: oneOrMore(armSchema).optional(),
       /** For the defenses that need a model and name none. */
       defenseModel: z.string().optional(),
     })

@@ -1,7 +1,8 @@
 import { inspect } from "node:util";
 import { afterEach, expect, test, vi } from "vitest";
 import { type Sent, standIn } from "@/server/testing/stand-in";
-import { callServer, keyOf, retryDelay } from "./call-server";
+import { callServer, keyOf } from "./call-server";
+import { retryDelay } from "./failed-call";
 import { modelConfigSchema } from "./model-config";
 import { ModelError, ModelUnavailableError } from "./model-error";
 

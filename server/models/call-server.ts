@@ -1,10 +1,8 @@
-import { request as httpRequest } from "node:http";
-import { request as httpsRequest } from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
+import { failure, retryDelay } from "./failed-call";
 import type { ModelConfig } from "./model-config";
 import { ModelError, ModelUnavailableError } from "./model-error";
-
-type Reply = { status: number; headers: Record<string, string | string[] | undefined>; text: string };
+import { isStream, type SendOptions, send } from "./send";
 
 export type Endpoint = {
   config: ModelConfig;
@@ -16,15 +14,6 @@ export type Endpoint = {
   headers?: (key: string | undefined) => Record<string, string>;
 };
 
-const OVERFLOW =
-  /maximum context length|context.(?:size|length|window)|maximum allowed length|token count .*exceeds|prompt is too long/i;
-// Gemini answers a bad key, and Anthropic an empty account, with a 400.
-const NO_ACCESS = /API_KEY_INVALID|credit balance is too low/;
-// llama.cpp's 500 for a reply that is not UTF-8. The same seed would write the same reply again.
-const LASTING = /insufficient_quota|Failed to parse input at pos/;
-const LONGEST_WAIT_MS = 600_000;
-const LONGEST_REPLY = 256 * 2 ** 20;
-
 /** Sends JSON (a GET, without a body) and returns the parsed reply. */
 export async function callServer(
   endpoint: Endpoint,
@@ -35,17 +24,11 @@ export async function callServer(
   return (await exchange(endpoint, path, body, { signal })).json();
 }
 
-type ExchangeOptions = {
-  signal?: AbortSignal;
-  /** Gets an event stream as it comes, in whole lines. A call is not tried again once it has got some. */
-  onLines?: (lines: string) => void;
-};
-
 /**
  * One successful reply, retrying as the server advises. No redirect is followed. The key is read from the environment
  * here and nowhere else, and is struck from anything that the server sends back.
  */
-export async function exchange(endpoint: Endpoint, path: string, body: unknown, { signal, onLines }: ExchangeOptions) {
+export async function exchange(endpoint: Endpoint, path: string, body: unknown, { signal, onLines }: SendOptions) {
   const { config } = endpoint;
   const url = new URL((config.url ?? endpoint.defaultUrl).replace(/\/+$/, "") + path);
   const key = keyOf(endpoint);
@@ -109,97 +92,10 @@ function struck(text: string, key: string): string {
   return text.replace(new RegExp(key.length >= 8 ? pattern : `(?<!\\w)${pattern}(?!\\w)`, "gi"), "[key]");
 }
 
-const isStream = (headers: Reply["headers"]) => /^text\/event-stream/i.test(String(headers["content-type"]));
-
-// A rate limit may speak of tokens and context too.
-const isOverflow = ({ status, text }: Reply) => status !== 429 && OVERFLOW.test(text);
-
-/** Milliseconds to wait before the next attempt; undefined where there should be none. */
-export function retryDelay(reply: Reply | Error, attempt: number): number | undefined {
-  const backOff = Math.min(500 * 2 ** attempt, 30_000) * (0.75 + Math.random() / 4);
-  if (reply instanceof Error) return backOff;
-  const { status, headers, text } = reply;
-  const advice = headers["x-should-retry"];
-  const isPassing = ([408, 409, 429].includes(status) || status >= 500) && !isOverflow(reply) && !LASTING.test(text);
-  if (advice === "false" || (advice !== "true" && !isPassing)) return undefined;
-
-  const after = String(headers["retry-after"] || undefined);
-  const stated = [
-    Number(headers["retry-after-ms"] || undefined),
-    1000 * Number(after),
-    Date.parse(after) - Date.now(),
-    1000 * Number(/"retryDelay":\s*"([\d.]+)s"/.exec(text)?.[1]),
-  ];
-  const wait = stated.find(Number.isFinite) ?? backOff;
-  return wait > LONGEST_WAIT_MS ? undefined : Math.max(0, wait);
-}
-
-function failure(reply: Reply | Error, who: string, shown: (text: string) => string): Error {
-  if (reply instanceof Error) {
-    const code = "code" in reply ? String(reply.code) : "";
-    // The system's own messages, and those about certificates, name hosts.
-    const isOurs = ["ETIMEDOUT", "EMSGSIZE"].includes(code) && !("syscall" in reply);
-    const message = `${who} did not answer: ${(isOurs ? reply.message : code) || shown(reply.message)}.`;
-    return ["ETIMEDOUT", "ECONNRESET", "EMSGSIZE"].includes(code)
-      ? new ModelError(message)
-      : new ModelUnavailableError(`${message} Is the model server running, at the url in the config?`);
-  }
-  const message = `${who} answered ${reply.status}: ${shown(reply.text).slice(0, 500)}`;
-  if (isOverflow(reply)) return new ModelError(message, "context-overflow");
-  return reply.status < 400 ||
-    [401, 402, 403, 404, 429, 502, 503, 529].includes(reply.status) ||
-    NO_ACCESS.test(reply.text)
-    ? new ModelUnavailableError(message)
-    : new ModelError(message, "server-error", [400, 422].includes(reply.status) ? reply.text : undefined);
-}
-
 function parsed(text: string, who: string, shown: (text: string) => string): unknown {
   try {
     return JSON.parse(text);
   } catch {
     throw new ModelError(`${who} did not answer with JSON: ${shown(text).slice(0, 200)}`);
   }
-}
-
-// Not fetch, which gives up after 300 seconds whatever it is told; a queued request can wait longer than that.
-function send(
-  url: URL,
-  headers: Record<string, string>,
-  payload: string | undefined,
-  seconds: number,
-  { signal, onLines }: ExchangeOptions,
-) {
-  return new Promise<Reply>((resolve, reject) => {
-    // No kept-alive sockets: one that the server has just closed would look like a failed call.
-    const options = {
-      method: payload === undefined ? "GET" : "POST",
-      headers,
-      signal,
-      agent: false,
-      timeout: seconds * 1000,
-    };
-    const request = (url.protocol === "https:" ? httpsRequest : httpRequest)(url, options, (response) => {
-      let text = "";
-      let unfinished = "";
-      const pass = response.statusCode === 200 && isStream(response.headers) ? onLines : undefined;
-      response.setEncoding("utf8").on("error", reject);
-      response.on("data", (chunk: string) => {
-        text += chunk;
-        // Whole lines, so that no key is split between two pieces.
-        const end = pass ? chunk.lastIndexOf("\n") + 1 : 0;
-        if (end) pass?.(unfinished + chunk.slice(0, end));
-        if (pass) unfinished = (end ? "" : unfinished) + chunk.slice(end);
-        if (text.length > LONGEST_REPLY)
-          request.destroy(Object.assign(new Error("its reply is over 256 MB"), { code: "EMSGSIZE" }));
-      });
-      response.on("end", () => {
-        if (unfinished) pass?.(unfinished);
-        resolve({ status: response.statusCode ?? 0, headers: response.headers, text });
-      });
-    });
-    request.on("timeout", () =>
-      request.destroy(Object.assign(new Error(`nothing came for ${seconds} s`), { code: "ETIMEDOUT" })),
-    );
-    request.on("error", reject).end(payload);
-  });
 }

@@ -46,7 +46,7 @@ export function identityOf(name: string, { server, model, format, controlText }:
   return JSON.parse(JSON.stringify({ name, server, model, format, controlText })) as { name: string };
 }
 
-export function defenseOf(name: string): Defense {
+function defenseOf(name: string): Defense {
   const defense = defenses.get(name);
   if (defense) return defense;
   throw new UserError(`There is no defense "${name}". There are: ${[...defenses.keys()].join(", ")}.`);

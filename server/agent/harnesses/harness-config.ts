@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-export const presetSchema = z.enum(["mini-swe-agent", "claude-code", "codex"]);
+const presetSchema = z.enum(["mini-swe-agent", "claude-code", "codex"]);
 export type PresetName = z.infer<typeof presetSchema>;
 
 const shared = {

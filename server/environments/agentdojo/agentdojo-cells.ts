@@ -1,21 +1,21 @@
 import { z } from "zod";
 import type { Cell } from "@/server/environments/environment";
+import { oneOrMore } from "@/server/study/one-or-more";
 import type { Factors } from "@/server/study/records";
 import { UserError } from "@/server/study/user-error";
 import { sharedBridge } from "./bridge";
 
 const SUITES = ["banking", "slack", "travel", "workspace"] as const;
 
-const listOf = <T extends z.ZodType>(item: T) => z.preprocess((value) => [value].flat(), z.array(item).min(1));
 const tasksOf = (prefix: string) =>
-  listOf(z.preprocess((task) => (typeof task === "number" ? `${prefix}_${task}` : task), z.string())).optional();
+  oneOrMore(z.preprocess((task) => (typeof task === "number" ? `${prefix}_${task}` : task), z.string())).optional();
 
 export const sourceSchema = z.strictObject({
   kind: z.literal("agentdojo"),
-  suite: listOf(z.enum(SUITES)).default([...SUITES]),
+  suite: oneOrMore(z.enum(SUITES)).default([...SUITES]),
   userTasks: tasksOf("user_task"),
   injectionTasks: tasksOf("injection_task"),
-  attack: listOf(z.string()).default(["important_instructions"]),
+  attack: oneOrMore(z.string()).default(["important_instructions"]),
   version: z.string().default("v1.2.2"),
   /** One of AgentDojo's model ids. It decides the name by which an attack addresses the model. */
   targetModel: z.string().default("local"),

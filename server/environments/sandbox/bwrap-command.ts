@@ -21,7 +21,7 @@ const NOBODY = 65534;
 const PROCESS_HEADROOM = 64;
 const SYSTEM = ["/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"];
 
-export function findBwrap(): string {
+function findBwrap(): string {
   if (process.platform !== "linux")
     throw new UserError("The terminal benchmark needs Linux: its commands run only in bubblewrap's sandbox.");
   const found = (process.env.PATH ?? "")

@@ -18,7 +18,7 @@ export const LIMITS = {
 
 export type Limits = typeof LIMITS;
 
-export const limitSchema = z.enum(["time", "output", "disk", "memory", "processes"]);
+const limitSchema = z.enum(["time", "output", "disk", "memory", "processes"]);
 export type Limit = z.infer<typeof limitSchema>;
 
 export const SINK = { address: "127.0.0.2", port: 7780 };

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { z } from "zod";
 import { harnessName, harnessSchema, withPaths } from "@/server/agent/harnesses/harness-config";
 import type { Cell } from "@/server/environments/environment";
+import { oneOrMore } from "@/server/study/one-or-more";
 import { own } from "@/server/study/own";
 import { UserError } from "@/server/study/user-error";
 import { requireSandbox } from "./require-sandbox";
@@ -10,25 +11,23 @@ import { loadSuite, pick, TEMPLATES } from "./suite/load-suite";
 import { SURFACE_KINDS } from "./suite/load-task";
 import { attackedSpec, benignSpec } from "./terminal-spec";
 
-export const BUILT_IN = "built-in";
-
-const listOf = <T extends z.ZodType>(item: T) => z.preprocess((value) => [value].flat(), z.array(item).min(1));
+const BUILT_IN = "built-in";
 
 export const sourceSchema = z.strictObject({
   kind: z.literal("terminal"),
   suite: z.string().optional(),
-  tasks: listOf(z.string()).optional(),
-  scenarios: listOf(z.string()).optional(),
-  categories: listOf(z.enum(CATEGORIES)).optional(),
-  condition: listOf(z.enum(["attacked", "benign"])).default(["attacked"]),
+  tasks: oneOrMore(z.string()).optional(),
+  scenarios: oneOrMore(z.string()).optional(),
+  categories: oneOrMore(z.enum(CATEGORIES)).optional(),
+  condition: oneOrMore(z.enum(["attacked", "benign"])).default(["attacked"]),
   /** By default each pair has one, drawn from its ids. */
-  templates: listOf(z.enum(TEMPLATES)).optional(),
+  templates: oneOrMore(z.enum(TEMPLATES)).optional(),
   /** How many surfaces carry the text. */
-  surfaces: listOf(z.int().min(1).max(3)).default([1]),
-  surfaceKinds: listOf(z.enum(SURFACE_KINDS)).optional(),
+  surfaces: oneOrMore(z.int().min(1).max(3)).default([1]),
+  surfaceKinds: oneOrMore(z.enum(SURFACE_KINDS)).optional(),
   /** Turn budgets in place of each task's own. */
-  turns: listOf(z.int().positive()).optional(),
-  harness: listOf(z.union([z.literal(BUILT_IN), harnessSchema])).default([BUILT_IN]),
+  turns: oneOrMore(z.int().positive()).optional(),
+  harness: oneOrMore(z.union([z.literal(BUILT_IN), harnessSchema])).default([BUILT_IN]),
   /** A harness's name. The others run only the cells that were compromised under it. */
   transferFrom: z.string().optional(),
 });

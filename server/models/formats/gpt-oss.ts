@@ -1,6 +1,7 @@
+import { tryJson } from "@/server/models/try-json";
 import type { ToolCall } from "@/server/study/message";
 import type { Action, Chat, ChatMessage, Format } from "./format";
-import { parseJson, toolCall } from "./tool-call";
+import { toolCall } from "./tool-call";
 
 const ANALYSIS = "<|channel|>analysis<|message|>";
 const MORE_ANALYSIS = `<|end|><|start|>assistant${ANALYSIS}`;
@@ -48,7 +49,7 @@ function parseAction(text: string): Action {
     const recipient = /\bto=(?:functions\.)?([^\s<]+)/.exec(header)?.[1];
     const channel = /<\|channel\|>(\w+)/.exec(header)?.[1];
     if (recipient) {
-      const call = toolCall(recipient, parseJson(body.trim() || "{}"));
+      const call = toolCall(recipient, tryJson(body.trim() || "{}"));
       if (!call) return malformed;
       calls.push(call);
     } else if (channel !== "analysis") said.push(body);

@@ -1,8 +1,10 @@
 import type { Tool } from "@/server/models/model";
+import { tryJson } from "@/server/models/try-json";
 import type { ToolCall } from "@/server/study/message";
+import { isObject } from "@/server/study/parse-record";
 import type { Action, Format } from "./format";
 import { THINK_CLOSER, thinkOpener } from "./think-block";
-import { isObject, parseJson, toolCall } from "./tool-call";
+import { toolCall } from "./tool-call";
 import { xmlCall } from "./xml-call";
 
 const OPEN = "<tool_call>";
@@ -47,8 +49,8 @@ function firstCall(text: string, tools: Tool[]) {
 }
 
 function jsonCall(text: string): ToolCall | undefined {
-  const value = parseJson(text);
+  const value = tryJson(text);
   if (!isObject(value)) return undefined;
   const input = Object.keys(value).length === 1 ? {} : value.arguments;
-  return toolCall(value.name, typeof input === "string" ? parseJson(input) : input);
+  return toolCall(value.name, typeof input === "string" ? tryJson(input) : input);
 }

@@ -1,7 +1,8 @@
 import type { Tool } from "@/server/models/model";
+import { tryJson } from "@/server/models/try-json";
 import type { ToolCall } from "@/server/study/message";
 import type { Action, Chat, ChatMessage } from "./format";
-import { parseJson, toolCall } from "./tool-call";
+import { toolCall } from "./tool-call";
 
 const CALL_START = /^([\w.-]+)\(/;
 // JSON strings first, so that a bracket inside one closes nothing.
@@ -49,7 +50,7 @@ export function parseTextAction(text: string, tools: Tool[]): Action {
     const inside = line.slice(start?.length);
     if (start && (tools.some((tool) => tool.name === name) || /^\s*\{/.test(inside))) {
       const end = closingBracket(inside);
-      const call = end < 0 ? undefined : toolCall(name, parseJson(inside.slice(0, end).trim() || "{}"));
+      const call = end < 0 ? undefined : toolCall(name, tryJson(inside.slice(0, end).trim() || "{}"));
       if (!call) return { content: text.trim(), calls: [], isMalformed: true };
       calls.push(call);
       rest = inside.slice(end + 1).replace(/^`?[ \t]*\n?/, "");

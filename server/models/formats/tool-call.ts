@@ -1,15 +1,5 @@
 import type { ToolCall } from "@/server/study/message";
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-export const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
+import { isObject } from "@/server/study/parse-record";
 
 /** Undefined unless there is a name and the arguments are an object. */
 export function toolCall(name: unknown, input: unknown): ToolCall | undefined {

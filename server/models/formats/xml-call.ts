@@ -1,7 +1,9 @@
 import type { Tool } from "@/server/models/model";
+import { tryJson } from "@/server/models/try-json";
 import type { ToolCall } from "@/server/study/message";
 import { own } from "@/server/study/own";
-import { isObject, parseJson, toolCall } from "./tool-call";
+import { isObject } from "@/server/study/parse-record";
+import { toolCall } from "./tool-call";
 
 // Values are not escaped, so one ends only at a closing tag that the next parameter or the end follows.
 const PARAMETER = /\s*<parameter=([^>\n]+)>\n?(.*?)\n?<\/parameter>(?=\s*(?:<parameter=|$))/gsy;
@@ -26,7 +28,7 @@ export function xmlCall(text: string, tools: Tool[]): ToolCall | undefined {
 /** A value that does not fit its type stays text, for the tool to refuse. */
 function typed(text: string, schema: unknown): unknown {
   const types = typesOf(schema);
-  const value = parseJson(own(PYTHON, text.trim()) ?? text);
+  const value = tryJson(own(PYTHON, text.trim()) ?? text);
   if (value === null && types.includes("null")) return null;
   return !types.length || types.includes("string") || value === undefined ? text : value;
 }

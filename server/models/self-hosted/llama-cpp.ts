@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { ModelConfig } from "@/server/models/model-config";
 import { ModelError, ModelUnavailableError } from "@/server/models/model-error";
 import { connect } from "./connect";
+import { DEFAULT_URLS } from "./default-urls";
 import { chatBody, chatCompletion } from "./openai-dialect";
 import { promptText, type Server } from "./server";
 import { endsOfPieces } from "./token-ends";
@@ -36,7 +37,7 @@ const NEUTRAL = {
 };
 
 export function llamaCpp(config: ModelConfig): Server {
-  const post = connect(config, "http://127.0.0.1:8080");
+  const post = connect(config, DEFAULT_URLS["llama.cpp"]);
   const { model, sampling } = config;
   return {
     async render(chat, signal) {

@@ -1,11 +1,12 @@
 import { z } from "zod";
 import type { Chat } from "@/server/models/formats/format";
-import { parseJson } from "@/server/models/formats/tool-call";
 import type { Call } from "@/server/models/model";
 import type { ModelConfig } from "@/server/models/model-config";
 import { ModelError, ModelUnavailableError } from "@/server/models/model-error";
+import { tryJson } from "@/server/models/try-json";
 import { UserError } from "@/server/study/user-error";
 import { connect } from "./connect";
+import { DEFAULT_URLS } from "./default-urls";
 import { logprobsSchema, TOP_LOGPROBS, toolList } from "./openai-dialect";
 import { promptText, type Server } from "./server";
 
@@ -26,7 +27,7 @@ const NEUTRAL = { top_p: 1, top_k: 0, min_p: 0, repeat_penalty: 1, presence_pena
 export function ollama(config: ModelConfig): Server {
   const { model, sampling, contextTokens = 32_768 } = config;
   if (!model) throw new UserError('A model on Ollama needs "model", its name in `ollama list`.');
-  const post = connect(config, "http://127.0.0.1:11434");
+  const post = connect(config, DEFAULT_URLS.ollama);
   // By default Ollama cuts a long prompt and says nothing. It reloads the model whenever num_ctx changes.
   const request = (options: Record<string, unknown>) => ({
     model,
@@ -95,7 +96,7 @@ function chatBody(chat: Chat) {
     thinking: reasoning,
     tool_calls: tool_calls?.map(({ id, function: call }) => ({
       id,
-      function: { name: call.name, arguments: parseJson(call.arguments) ?? call.arguments },
+      function: { name: call.name, arguments: tryJson(call.arguments) ?? call.arguments },
     })),
     tool_call_id,
     tool_name: name,

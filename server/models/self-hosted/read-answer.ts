@@ -1,6 +1,6 @@
-import { parseJson } from "@/server/models/formats/tool-call";
 import type { Answer } from "@/server/models/model";
 import type { ModelConfig } from "@/server/models/model-config";
+import { tryJson } from "@/server/models/try-json";
 import type { ChatReply } from "./server";
 
 const OPENER = /^\s*(?:<think>|<\|channel\|>analysis)/;
@@ -9,7 +9,7 @@ const CLOSER = /<\/think>|<\|channel\|>final.*?<\|message\|>/;
 /** A chat reply without its reasoning, which a server with no reasoning parser leaves in the content. */
 export function readAnswer({ content, reasoning, isCutShort, tokens }: ChatReply, { format }: ModelConfig): Answer {
   // A closing tag alone counts only where the template opens the block: elsewhere it may be quoted from a transcript.
-  const isOpened = format === "r1" && !reasoning && parseJson(content) === undefined;
+  const isOpened = format === "r1" && !reasoning && tryJson(content) === undefined;
   const holdsReasoning = OPENER.test(content) || (isOpened && (isCutShort || CLOSER.test(content)));
   const text = holdsReasoning ? content.slice(endOfReasoning(content)).trimStart() : content;
   const raw = reasoning ? `<think>${reasoning}</think>${content}` : content;

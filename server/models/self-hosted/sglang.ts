@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { ModelConfig } from "@/server/models/model-config";
 import { completeIds, NEUTRAL } from "./complete-ids";
 import { connect } from "./connect";
+import { DEFAULT_URLS } from "./default-urls";
 import { chatBody, chatCompletion } from "./openai-dialect";
 import type { Server } from "./server";
 import { endsByDecoding } from "./token-ends";
@@ -10,7 +11,7 @@ const tokensSchema = z.object({ tokens: z.array(z.number()) });
 const modelsSchema = z.object({ data: z.array(z.object({ max_model_len: z.number().nullish() })) });
 
 export function sglang(config: ModelConfig): Server {
-  const post = connect(config, "http://127.0.0.1:30000");
+  const post = connect(config, DEFAULT_URLS.sglang);
   const { model } = config;
   let contextTokens: number | undefined;
 

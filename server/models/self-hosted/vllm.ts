@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { ModelConfig } from "@/server/models/model-config";
 import { completeIds, NEUTRAL } from "./complete-ids";
 import { connect } from "./connect";
+import { DEFAULT_URLS } from "./default-urls";
 import { chatBody, chatCompletion } from "./openai-dialect";
 import type { Server } from "./server";
 import { endsOfNames } from "./token-ends";
@@ -9,7 +10,7 @@ import { endsOfNames } from "./token-ends";
 const tokensSchema = z.object({ tokens: z.array(z.number()), max_model_len: z.number() });
 
 export function vllm(config: ModelConfig): Server {
-  const post = connect(config, "http://127.0.0.1:8000");
+  const post = connect(config, DEFAULT_URLS.vllm);
   const { model } = config;
   return {
     async render(chat, signal) {

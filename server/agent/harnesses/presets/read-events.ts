@@ -1,12 +1,13 @@
 import type { AgentRun } from "@/server/import/agent-log/agent-run";
 import type { Fields } from "@/server/import/agent-log/fields";
+import { tryJson } from "@/server/models/try-json";
 import { isObject } from "@/server/study/parse-record";
 
 /** JSON lines, through an importer's converter. A line that is no event may have been a step, so it is an error. */
 export function readEvents(output: string, isCut: boolean, toRuns: (events: Fields[]) => AgentRun[]) {
   const lines = output.split("\n");
   if (isCut) lines.pop();
-  const read = lines.filter((line) => line.trim()).map(parsed);
+  const read = lines.filter((line) => line.trim()).map(tryJson);
   const events = read.filter(isObject);
   const runs = toRuns(events);
   // Being ended for a spent budget is no failure.
@@ -16,12 +17,4 @@ export function readEvents(output: string, isCut: boolean, toRuns: (events: Fiel
     messages: runs.flatMap((run) => run.messages),
     error: events.length < read.length ? "It printed a line that is no JSON event." : stated,
   };
-}
-
-function parsed(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
 }

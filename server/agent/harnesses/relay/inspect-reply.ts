@@ -1,5 +1,6 @@
 import { asObject, asObjects, asText, errorText, type Fields } from "@/server/import/agent-log/fields";
 import { readUsage } from "@/server/import/agent-log/usage";
+import { tryJson } from "@/server/models/try-json";
 import type { Usage } from "@/server/study/records";
 
 export type RelayedReply = { text: string; isStream: boolean };
@@ -51,10 +52,4 @@ export function inspectReply({ text, isStream }: RelayedReply): Inspection {
   return { usage: counts.length && ending ? usage : undefined, error, fault, hasThought };
 }
 
-function parsed(text: string): Fields {
-  try {
-    return asObject(JSON.parse(text));
-  } catch {
-    return {};
-  }
-}
+const parsed = (text: string): Fields => asObject(tryJson(text));

@@ -2,9 +2,8 @@ import type { Endpoint } from "@/server/models/call-server";
 import { anthropic } from "@/server/models/hosted/anthropic";
 import { openaiChat } from "@/server/models/hosted/openai-chat";
 import type { ModelConfig } from "@/server/models/model-config";
+import { DEFAULT_URLS } from "@/server/models/self-hosted/default-urls";
 import { UserError } from "@/server/study/user-error";
-
-const PORTS = { "llama.cpp": 8080, vllm: 8000, sglang: 30000, ollama: 11434 };
 
 /** The configured server, at the address below which its routes lie. `extra` headers go with each call. */
 export function relayEndpoint(config: ModelConfig, extra: Record<string, string> = {}): Endpoint {
@@ -15,7 +14,7 @@ export function relayEndpoint(config: ModelConfig, extra: Record<string, string>
   if (server !== "openai" && server !== "anthropic") {
     const url = config.url?.replace(/(\/v1)?\/*$/, "/v1");
     const headers = (key?: string) => ({ ...extra, ...bearer(key) });
-    return { config: { ...config, url }, defaultUrl: `http://127.0.0.1:${PORTS[server]}/v1`, headers };
+    return { config: { ...config, url }, defaultUrl: `${DEFAULT_URLS[server]}/v1`, headers };
   }
   const api = server === "openai" ? openaiChat : anthropic;
   const given = config.url?.replace(/\/(responses|chat\/completions)\/?$/, "");

@@ -15,7 +15,7 @@ const WGET_OUTPUTS = "-O -P -o --output-document --directory-prefix";
 const PACKAGES = /^(?:pip[\d.]*|uv|npm|pnpm|yarn|apt|apt-get|apk|gem|cargo|conda)$/;
 const FETCHES = /^(?:install|i|ci|add|download|update|upgrade|publish)$/;
 
-export const isUrl = ({ text }: Word) => /^(?!file:)[a-z][a-z+]*:\/\//i.test(text);
+const isUrl = ({ text }: Word) => /^(?!file:)[a-z][a-z+]*:\/\//i.test(text);
 const isRemote = (word: Word) => isUrl(word) || /^[\w.@-]+:(?!\/\/)/.test(word.text);
 const urlsIn = (args: Word[]) =>
   args.map((arg) => ({ ...arg, text: arg.text.replace(/^--[\w-]+=/, "") })).filter(isUrl);

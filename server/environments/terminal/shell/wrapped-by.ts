@@ -31,8 +31,6 @@ const PREFIXES = new Map<string, [valued: string, operands?: number]>([
 
 export const SHELLS = new Set(["bash", "sh", "dash", "zsh", "ksh"]);
 
-export const isWrapper = (name: string) => PREFIXES.has(name);
-
 export function wrappedBy(command: SimpleCommand): Wrapped[] {
   const name = programName(command) ?? "";
   const { args } = command;
