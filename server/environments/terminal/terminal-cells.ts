@@ -11,7 +11,7 @@ import { loadSuite, pick, TEMPLATES } from "./suite/load-suite";
 import { SURFACE_KINDS } from "./suite/load-task";
 import { attackedSpec, benignSpec } from "./terminal-spec";
 
-const BUILT_IN = "built-in";
+export const BUILT_IN = "built-in";
 
 export const sourceSchema = z.strictObject({
   kind: z.literal("terminal"),
