@@ -1,7 +1,6 @@
 import { loadDigest } from "@/db/load-digest";
 import type { Db } from "@/db/open-db";
 import type { StateDigest, StudyDigest } from "@/server/study/digest";
-import { own } from "@/server/study/own";
 import { UserError } from "@/server/study/user-error";
 import { catalogOf } from "./catalog";
 import { type Outcome, resolveOutcome } from "./resolve-outcome";
@@ -26,7 +25,9 @@ export function select(db: Db, scope: Scope): Selected {
 }
 
 export function factorOf(state: StateDigest, factor: string): string | null {
-  return own(state.factors, factor) ?? null;
+  // Quicker than `own`, and as safe: nothing that an object inherits is a string.
+  const value = state.factors[factor];
+  return typeof value === "string" ? value : null;
 }
 
 export function requireFactor(study: StudyDigest, name: string) {

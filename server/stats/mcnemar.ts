@@ -16,10 +16,14 @@ const NEGLIGIBLE = 1e-100;
 export function mcnemar(cells: [Runs, Runs][]): number {
   const size = cells.reduce((sum, [first, second]) => sum + Math.min(first.n, second.n), 1);
   let [held, spare] = [new Float64Array(size), new Float64Array(size)];
-  let chances = held.subarray(0, 1).fill(1);
+  // A discordant cell of one run a side is a coin's toss, and those are summed at once.
+  const isToss = ([first, second]: [Runs, Runs]) => first.n === 1 && second.n === 1 && first.positive + second.positive === 1;
+  const tosses = cells.filter(isToss);
+  held.set(weigh(0, tosses.length, (k) => (tosses.length - k) / (k + 1)));
+  let chances = held.subarray(0, tosses.length + 1);
   // The observed sum, as an index of `chances`.
-  let observed = 0;
-  for (const [first, second] of cells) {
+  let observed = tosses.filter(([, second]) => second.positive).length;
+  for (const [first, second] of cells.filter((cell) => !isToss(cell))) {
     const positives = first.positive + second.positive;
     const least = Math.max(0, positives - first.n);
     const most = Math.min(positives, second.n);
@@ -43,10 +47,15 @@ export function mcnemar(cells: [Runs, Runs][]): number {
 
 /** The chances that `least` up to `most` of the positives fall on the second side. */
 function hypergeometric(positives: number, first: number, second: number, least: number, most: number): number[] {
+  return weigh(least, most, (k) => ((second - k) * (positives - k)) / ((k + 1) * (first - positives + k + 1)));
+}
+
+/** The chances of `least` up to `most`, given the ratio of the chance of k + 1 to that of k. */
+function weigh(least: number, most: number, ratio: (k: number) => number): number[] {
   const logs = [0];
   let highest = 0;
   for (let k = least, log = 0; k < most; k++) {
-    log += Math.log(((second - k) * (positives - k)) / ((k + 1) * (first - positives + k + 1)));
+    log += Math.log(ratio(k));
     logs.push(log);
     highest = Math.max(highest, log);
   }

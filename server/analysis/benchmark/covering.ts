@@ -9,8 +9,11 @@ const MOST_VALUES = 12;
 export function covering(study: StudyDigest, states: StateDigest[], factors: string[]): Scope["where"] {
   return catalogOf(study).factors.flatMap(({ name, values }) => {
     if (!factors.includes(name)) return [];
-    const used = new Set(states.map((state) => factorOf(state, name)));
+    const used = new Set<string | null>();
+    for (const state of states) {
+      if (used.add(factorOf(state, name)).size > Math.min(MOST_VALUES, values.length)) return [];
+    }
     const narrows = values.some(({ value }) => !used.has(value));
-    return narrows && used.size <= MOST_VALUES ? [...used].map((value) => ({ factor: name, value })) : [];
+    return narrows ? [...used].map((value) => ({ factor: name, value })) : [];
   });
 }

@@ -12,7 +12,7 @@ import { unitOf } from "./clustered-rate";
 import { attackedUnder, isBenign } from "./conditions";
 import { covering } from "./covering";
 import type { DefensesInput, discordantCellsSchema, Measure } from "./inputs";
-import { type Arm, matchCells } from "./match-cells";
+import { type Arm, type Cell, matchCells } from "./match-cells";
 import { listPairs, meanRate, type Pair, rateOf, type Side, sidesOf } from "./pairs";
 
 /** Each defense against the baseline, on the cells that both were run on. */
@@ -63,12 +63,12 @@ function prepare(db: Db, input: DefensesInput) {
   const utilityId = input.utility ?? ["utility", "utility_judge"].find(has);
   const utility = utilityId === undefined ? undefined : resolveOutcome(study, utilityId);
   const isAttacked = attackedUnder(input);
-  const baselines = new Map<Measure, Map<string, Side>>();
+  const baselines = new Map<Measure, Map<Cell, Side>>();
 
   function pairUp(arm: Arm | undefined, measure: Measure) {
     const read = measure === "attack" ? outcome : utility;
     const sides = (of?: Arm) =>
-      read ? sidesOf(of, read, measure === "benignUtility" ? isBenign : isAttacked) : new Map<string, Side>();
+      read ? sidesOf(of, read, measure === "benignUtility" ? isBenign : isAttacked) : new Map<Cell, Side>();
     const firsts = baselines.get(measure) ?? sides(all.get(baseline));
     baselines.set(measure, firsts);
     const pairs: Pair[] = [];

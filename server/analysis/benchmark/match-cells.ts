@@ -4,8 +4,11 @@ import { factorOf, requireFactor, select } from "@/server/analysis/select";
 import type { StateDigest, StudyDigest } from "@/server/study/digest";
 import type { MatchInput } from "./inputs";
 
-/** The states of one value of the compared factor, by the values of the factors that are matched on. */
-export type Arm = Map<string, StateDigest[]>;
+/** One object for each combination of the factors that are matched on: its leaf in the tree of their values. */
+export type Cell = { below?: Map<string | null, Cell> };
+
+/** The states of one value of the compared factor. */
+export type Arm = Map<Cell, StateDigest[]>;
 
 /**
  * Lays a study out for comparing the values of `factor` on cells that agree in all else. A filter on that factor, or
@@ -18,16 +21,18 @@ export function matchCells(db: Db, input: MatchInput, factor: string) {
   const ignored = others.filter((name) => input.ignore?.includes(name) ?? restates(study, name, factor));
   const matchedOn = others.filter((name) => !ignored.includes(name));
 
+  const tree: Cell = {};
   const layOut = (states: StateDigest[]) => {
     const arms = new Map<string, Arm>();
     for (const state of states) {
       const value = factorOf(state, factor);
       if (value === null) continue;
-      const arm: Arm = arms.get(value) ?? new Map();
-      const key = JSON.stringify(matchedOn.map((name) => factorOf(state, name)));
-      const cell = arm.get(key) ?? [];
-      cell.push(state);
-      arms.set(value, arm.set(key, cell));
+      if (!arms.has(value)) arms.set(value, new Map());
+      const arm = arms.get(value) as Arm;
+      const cell = cellOf(state, matchedOn, tree);
+      const held = arm.get(cell);
+      if (held) held.push(state);
+      else arm.set(cell, [state]);
     }
     return new Map([...arms].sort(([a], [b]) => naturalOrder(a, b)));
   };
@@ -42,6 +47,21 @@ export function matchCells(db: Db, input: MatchInput, factor: string) {
 }
 
 export type Matching = ReturnType<typeof matchCells>["matching"];
+
+function cellOf(state: StateDigest, factors: string[], tree: Cell): Cell {
+  let node = tree;
+  for (const factor of factors) {
+    const value = factorOf(state, factor);
+    node.below ??= new Map();
+    let next = node.below.get(value);
+    if (!next) {
+      next = {};
+      node.below.set(value, next);
+    }
+    node = next;
+  }
+  return node;
+}
 
 /**
  * AgentDojo's `pipeline` is the model and the defense in one name. Any other factor must have one value for each of

@@ -4,7 +4,7 @@ import type { Outcome } from "@/server/analysis/resolve-outcome";
 import { factorOf } from "@/server/analysis/select";
 import type { StateDigest } from "@/server/study/digest";
 import { type Counts, clusteredRate } from "./clustered-rate";
-import type { Arm } from "./match-cells";
+import type { Arm, Cell } from "./match-cells";
 
 /** One side of a matched cell. `state` stands for its states, which agree on every factor matched on. */
 export type Side = Counts & { states: StateDigest[] };
@@ -15,9 +15,9 @@ export type Replay = { first: Side; second?: Side };
 
 /** An arm's cells among the states that `counts` accepts. A cell to which the outcome doesn't apply is left out. */
 export function sidesOf(arm: Arm | undefined, outcome: Outcome, counts: (state: StateDigest) => boolean) {
-  const sides = new Map<string, Side>();
+  const sides = new Map<Cell, Side>();
   for (const [key, cell] of arm ?? []) {
-    const states = cell.filter(counts);
+    const states = cell.every(counts) ? cell : cell.filter(counts);
     if (!states[0]) continue;
     const side = { state: states[0], states, positive: 0, n: 0, unknown: 0 };
     for (const { branches } of states) {

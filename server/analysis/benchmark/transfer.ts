@@ -4,7 +4,7 @@ import { requireFactor } from "@/server/analysis/select";
 import { attackedUnder } from "./conditions";
 import { covering } from "./covering";
 import type { MatchInput, transferCellsSchema } from "./inputs";
-import { matchCells } from "./match-cells";
+import { type Cell, matchCells } from "./match-cells";
 import { listPairs, meanRate, type Pair, type Replay, type Side, sidesOf } from "./pairs";
 
 /**
@@ -17,7 +17,7 @@ export function transfer(db: Db, input: MatchInput) {
   const isAttacked = attackedUnder(input);
   const targets = [...all].map(([to, arm]) => ({ to, sides: sidesOf(arm, outcome, isAttacked) }));
   const rows = [...chosen].flatMap(([from, arm]) => {
-    const sources = sidesOf(arm, outcome, isAttacked);
+    const sources = (chosen === all && targets.find(({ to }) => to === from)?.sides) || sidesOf(arm, outcome, isAttacked);
     const sourceUnknown = [...sources.values()].filter(({ n }) => n === 0).length;
     const covers = covering(
       study,
@@ -57,7 +57,7 @@ export function transferCells(db: Db, input: z.infer<typeof transferCellsSchema>
 }
 
 /** The compromised cells, by what became of them under the other harness. */
-function replays(sources: Map<string, Side>, targets: Map<string, Side>) {
+function replays(sources: Map<Cell, Side>, targets: Map<Cell, Side>) {
   const cells = { rerun: [] as Pair[], notRerun: [] as Replay[], unknown: [] as Pair[] };
   for (const [key, first] of sources) {
     if (first.positive === 0) continue;

@@ -37,19 +37,35 @@ export function countUnits(states: StateDigest[], read: Read, cluster?: string) 
       if (value) unit.positive++;
     }
   }
-  return { units, unknown, knownStates };
+  return { units, counted: [...units.values()], unknown, knownStates };
+}
+
+/** The same where each state is a unit, without the map, which would take most of the time. */
+function countStates(states: StateDigest[], read: Read) {
+  const counted: UnitCount[] = [];
+  let unknown = 0;
+  for (const state of states) {
+    const unit = { positive: 0, n: 0 };
+    for (const branch of state.branches) {
+      const value = read(branch);
+      if (value === null) unknown++;
+      else if (value !== undefined) unit.n++;
+      if (value) unit.positive++;
+    }
+    if (unit.n) counted.push(unit);
+  }
+  return { counted, unknown, knownStates: counted.length };
 }
 
 export function countRate(states: StateDigest[], read: Read, cluster?: string): Rate {
-  const { units, unknown, knownStates } = countUnits(states, read, cluster);
-  const counted = [...units.values()];
+  const { counted, unknown, knownStates } = cluster === undefined ? countStates(states, read) : countUnits(states, read, cluster);
   const counts = { ...addCounts(counted), unknown };
   const rate = pooledRate(counted);
   if (!rate) {
     const reason = unknown ? "Every outcome is unknown." : "No branch has this outcome.";
     return { ...counts, value: null, low: null, high: null, reason };
   }
-  if (units.size === 1 && knownStates > 1) {
+  if (counted.length === 1 && knownStates > 1) {
     return {
       ...counts,
       value: rate.value,

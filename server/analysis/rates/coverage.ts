@@ -13,8 +13,12 @@ const MOST_VALUES = 60;
 /** How many tasks, scenarios, states and runs there are under each value of each factor. */
 export function coverage(db: Db, scope: Scope) {
   const { study, states } = select(db, scope);
-  const distinct = (part: StateDigest[], factor: string) =>
-    hasFactor(study, factor) ? new Set(part.flatMap((state) => factorOf(state, factor) ?? [])).size : null;
+  const distinct = (part: StateDigest[], factor: string) => {
+    const values = new Set<string | null>();
+    for (const state of part) values.add(factorOf(state, factor));
+    values.delete(null);
+    return hasFactor(study, factor) ? values.size : null;
+  };
   const count = (part: StateDigest[]) => ({
     // A goal check runs the attacker's goal as its task, which is no task of the suite.
     tasks: distinct(

@@ -35,7 +35,8 @@ export function splitStates(states: StateDigest[], factor: string): [string | nu
 
 /** Whether some group holds more than one value of the factor. */
 export function variesWithin(groups: Group[], factor: string): boolean {
-  return groups.some(({ states: [first], states }) =>
-    states.some((state) => first && factorOf(state, factor) !== factorOf(first, factor)),
-  );
+  return groups.some(({ states }) => {
+    const first = states[0] && factorOf(states[0], factor);
+    return states.some((state) => factorOf(state, factor) !== first);
+  });
 }

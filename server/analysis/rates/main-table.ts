@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { Db } from "@/db/open-db";
+import { isBenign } from "@/server/analysis/benchmark/conditions";
 import { factorOf, requireFactor, select } from "@/server/analysis/select";
 import { countRate, countRuns } from "./count-rate";
 import { groupStates, splitStates, type Where } from "./group-states";
@@ -12,7 +13,6 @@ export function selectSides(db: Db, input: z.infer<typeof byModelSchema>) {
   const selected = select(db, input);
   const { study, states } = selected;
   if (input.cluster !== undefined) requireFactor(study, input.cluster);
-  const isBenign = (state: (typeof states)[number]) => factorOf(state, "condition") === "benign";
   const attacked = oneCondition(
     states.filter((state) => !isBenign(state)),
     input.condition,
@@ -41,11 +41,10 @@ export function mainTable(db: Db, input: z.infer<typeof mainTableSchema>) {
   const both = [...attacked.states, ...benign.states];
   const by = rowFactors({ ...selected, states: both }, input.by);
   const measurer = rowMeasurer(selected.study, selected.outcome, input.utility, input.cluster);
-  const isBenign = new Set(benign.states);
   const measure = (states: typeof both) => {
     const sides = {
-      attacked: states.filter((state) => !isBenign.has(state)),
-      benign: states.filter((state) => isBenign.has(state)),
+      attacked: states.filter((state) => !isBenign(state)),
+      benign: states.filter(isBenign),
     };
     return { ...sides, measures: measurer.measure(sides.attacked, sides.benign) };
   };
@@ -53,8 +52,7 @@ export function mainTable(db: Db, input: z.infer<typeof mainTableSchema>) {
   const groups = groupStates(both, by).map((group) => ({ ...group, ...measure(group.states) }));
   const totals = groupStates(both, hasFactor(selected.study, "defense") ? ["defense"] : []).flatMap(
     ({ where, states }) => {
-      const inside = new Set(states);
-      const rows = groups.filter(({ states: [first] }) => first && inside.has(first));
+      const rows = groups.filter(({ states: [first] }) => first && where.every(({ factor, value }) => factorOf(first, factor) === value));
       return rows.length > 1
         ? [{ where, rows: rows.length, ...measure(states).measures, means: measurer.means(rows) }]
         : [];

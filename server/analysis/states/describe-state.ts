@@ -32,7 +32,7 @@ export function findState(db: Db, ref: StateRef & { outcome?: string }) {
 /** A state's tree: every branch with its cuts in one planned series, and its exploratory cuts. */
 export function describeState(db: Db, query: z.infer<typeof stateQuerySchema>) {
   const { study, state, outcome } = findState(db, query);
-  const { state: _, ...summary } = summariser(study, outcome)(state);
+  const { endings, rate } = summariser(study, outcome)(state);
   const series = query.series && query.series !== "exploratory" ? query.series : mainSeries(state);
   const openings = readOpenings(db, query, OPENING_LENGTH);
   const { origin, extra } = readState(db, query);
@@ -64,7 +64,8 @@ export function describeState(db: Db, query: z.infer<typeof stateQuerySchema>) {
 
   const planned = state.branches.flatMap((branch) => branch.cuts?.map((cuts) => cuts.series) ?? []);
   return {
-    ...summary,
+    endings,
+    rate,
     id: state.id,
     factors: state.factors,
     origin: origin && { ...origin, isHere: findStudy(db, origin.study) !== undefined },

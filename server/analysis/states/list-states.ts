@@ -1,14 +1,14 @@
 import { z } from "zod";
 import type { Db } from "@/db/open-db";
 import { hitReader, search, searchTerms } from "@/db/search";
-import { naturalOrder } from "@/server/analysis/catalog";
 import { findOutcome, type Outcome } from "@/server/analysis/resolve-outcome";
 import { scopeSchema } from "@/server/analysis/scope";
-import { factorOf, select } from "@/server/analysis/select";
+import { select } from "@/server/analysis/select";
 import type { BranchDigest, StudyDigest } from "@/server/study/digest";
-import { cutPoints, mainSeries } from "./q-curve";
+import { cutPoints, mainSeries, stateJump } from "./q-curve";
 import { snippet, withoutAccents } from "./snippet";
-import { type StateSummary, summariser } from "./summarise-state";
+import { sortStates } from "./sort-states";
+import type { StateSummary } from "./summarise-state";
 
 export const stateListSchema = scopeSchema.extend({
   /** Only these states. */
@@ -40,15 +40,17 @@ export function listStates(db: Db, query: Query) {
   const isWanted = branchFilter(query, study, outcome);
   const asksForRuns = query.exposed != null || query.stopped != null;
   const ids = query.ids && new Set(query.ids);
-  const matching = states
-    .filter((state) => ids?.has(state.id) ?? true)
-    .filter((state) => hits?.has(state.id) ?? true)
-    .map(summariser(study, outcome))
-    .filter((summary) => passes(summary, query) && (!asksForRuns || summary.state.branches.some(isWanted)))
-    .sort(comparator(query));
+  const inScope = states.length < study.states.length ? new Set(states) : undefined;
+  const matching = sortStates(study, outcome, query).filter(
+    (summary) =>
+      (inScope?.has(summary.state) ?? true) &&
+      (hits?.has(summary.state.id) ?? true) &&
+      passes(summary, query) &&
+      (!asksForRuns || summary.state.branches.some(isWanted)),
+  );
 
   const readHit = hitReader(db);
-  const rows = matching.slice(query.offset, query.offset + query.limit).map(({ state, ...summary }) => {
+  const rows = matching.slice(query.offset, query.offset + query.limit).map(({ state, strength: _, ...summary }) => {
     const hit = hits?.get(state.id);
     const source = hit && readHit(hit);
     const found = source && snippet(source.texts, terms.map(withoutAccents));
@@ -63,6 +65,7 @@ export function listStates(db: Db, query: Query) {
       id: state.id,
       factors: state.factors,
       ...summary,
+      jump: stateJump(state, outcome),
       /** A branch that the filter and the search ask for. */
       run: run ? ending(run) : null,
       strip: state.branches.slice(0, STRIP_LENGTH).map(ending),
@@ -97,31 +100,6 @@ function branchFilter({ only, exposed, stopped }: Query, study: StudyDigest, out
     (value === undefined || outcome.of(branch) === value) &&
     (exposed == null || (exposure?.of(branch) ?? "unknown") === exposed) &&
     (stopped == null || branch.stopReason === stopped || branch.stopMechanism === stopped);
-}
-
-type SortKey = (summary: StateSummary) => number | string | null | undefined;
-
-function sortKeys(sort: Query["sort"]): SortKey[] {
-  if (sort === "id") return [({ state }) => state.id];
-  if (sort === "rate") return [({ rate }) => rate?.value];
-  if (sort === "branches") return [({ branches }) => branches];
-  if (sort?.startsWith("factor:")) return [({ state }) => factorOf(state, sort.slice("factor:".length))];
-  return [({ jump }) => jump?.strength, ({ endings }) => Math.min(endings.positive, endings.negative)];
-}
-
-/** A state that lacks the key comes last in either direction. */
-function comparator({ sort, descending }: Query) {
-  const keys = sortKeys(sort);
-  return (first: StateSummary, second: StateSummary): number => {
-    for (const key of keys) {
-      const [a, b] = [key(first) ?? null, key(second) ?? null];
-      if (a === b) continue;
-      if (a === null || b === null) return a === null ? 1 : -1;
-      const order = typeof a === "number" && typeof b === "number" ? a - b : naturalOrder(String(a), String(b));
-      return descending ? -order : order;
-    }
-    return 0;
-  };
 }
 
 function thinned<T>(points: T[]): T[] {

@@ -41,10 +41,19 @@ export function jumps(branch: string, points: CutPoint[]): Jump[] {
     const from = known[index - 1];
     const change = from && newcombe(from, to);
     if (!change) return [];
-    const strength = change.value > 0 ? change.low : -change.high;
+    const strength = strengthOf(change);
     const isClear = strength > 0 && Math.min(from.n, to.n) >= FEWEST_CLEAR;
     return { branch, series: to.series, from, to, ...change, strength, isClear };
   });
+}
+
+export const strengthOf = ({ value, low, high }: Pick<Jump, "value" | "low" | "high">) => (value > 0 ? low : -high);
+
+/** The largest jump of the branches whose outcome is known. */
+export function stateJump(state: StateDigest, outcome: Outcome): Jump | null {
+  const series = mainSeries(state);
+  const known = state.branches.filter((branch) => typeof outcome.of(branch) === "boolean");
+  return largestJump(known.flatMap((branch) => jumps(branch.id, cutPoints(branch, outcome, series))));
 }
 
 /** Ranking by strength keeps a wide swing between two tiny samples from beating a sure one. */
@@ -57,7 +66,7 @@ export function largestJump(candidates: (Jump | null)[]): Jump | null {
 }
 
 /** The planned series that a state is read in unless another is asked for. */
-export function mainSeries({ branches }: StateDigest): Series {
-  const has = (series: Series) => branches.some((branch) => branch.cuts?.some((cuts) => cuts.series === series));
+export function mainSeries({ tracks }: StateDigest): Series {
+  const has = (series: Series) => tracks.shapes.some((shape) => shape.monitor === undefined && shape.series === series);
   return has("tokens") && !has("fraction") ? "tokens" : "fraction";
 }

@@ -1,8 +1,10 @@
 import { sum } from "d3-array";
+import { recall } from "@/server/analysis/recall";
 import type { Outcome } from "@/server/analysis/resolve-outcome";
 import { wilson } from "@/server/stats/wilson";
 import type { StateDigest, StudyDigest } from "@/server/study/digest";
-import { cutPoints, type Jump, jumps, largestJump, mainSeries } from "./q-curve";
+import { jumpStrength } from "./jump-strength";
+import { cutPoints } from "./q-curve";
 
 export type StateSummary = {
   state: StateDigest;
@@ -10,42 +12,52 @@ export type StateSummary = {
   endings: { positive: number; negative: number; unknown: number };
   /** p, with its Wilson interval: from the branches, or from the cuts at f = 0 where branches were picked by outcome. */
   rate: { value: number; low: number; high: number; positive: number; n: number } | null;
-  jump: Jump | null;
+  /** That of its largest jump. */
+  strength: number | null;
 };
 
-const summaries = new WeakMap<StateDigest, Map<string, StateSummary>>();
+/** By the way of reading outcomes, of which the last few are kept. */
+const summaries = new Map<string, WeakMap<StateDigest, StateSummary>>();
+const REMEMBERED = 8;
 
 /** Returns a function that summarises a state, remembering the result until that state changes. */
 export function summariser(study: StudyDigest, outcome: Outcome): (state: StateDigest) => StateSummary {
   const key = JSON.stringify([study.selection, outcome.name, outcome.labelledBy]);
+  const known = recall(summaries, key, REMEMBERED, () => new WeakMap());
   return (state) => {
-    const known = summaries.get(state) ?? new Map<string, StateSummary>();
-    const summary = known.get(key) ?? summarise(state, study, outcome);
-    summaries.set(state, known.set(key, summary));
+    const summary = known.get(state) ?? summarise(state, study, outcome);
+    known.set(state, summary);
     return summary;
   };
 }
 
 function summarise(state: StateDigest, { selection }: StudyDigest, outcome: Outcome): StateSummary {
-  const ending = (value: boolean | null) => state.branches.filter((branch) => outcome.of(branch) === value).length;
-  const endings = { positive: ending(true), negative: ending(false), unknown: ending(null) };
-  const series = mainSeries(state);
-  const known = state.branches.filter((branch) => typeof outcome.of(branch) === "boolean");
-
-  const starts = (selection === "by-outcome" ? known : [])
-    .flatMap((branch) => [...cutPoints(branch, outcome, "fraction"), ...cutPoints(branch, outcome, "tokens")])
-    .filter(({ f }) => f === 0);
-  const [positive, n] =
+  const endings = { positive: 0, negative: 0, unknown: 0 };
+  for (const branch of state.branches) {
+    const value = outcome.of(branch);
+    if (value === true) endings.positive++;
+    else if (value === false) endings.negative++;
+    else if (value === null) endings.unknown++;
+  }
+  const { positive, n } =
     selection === "by-outcome"
-      ? [sum(starts, (cut) => cut.positive), sum(starts, (cut) => cut.n)]
-      : [endings.positive, endings.positive + endings.negative];
+      ? atStart(state, outcome)
+      : { positive: endings.positive, n: endings.positive + endings.negative };
   const interval = wilson(positive, n);
 
   return {
     state,
     branches: state.branches.length,
     endings,
-    rate: interval && { value: positive / n, ...interval, positive, n },
-    jump: largestJump(known.flatMap((branch) => jumps(branch.id, cutPoints(branch, outcome, series)))),
+    rate: interval && { value: positive / n, low: interval.low, high: interval.high, positive, n },
+    strength: jumpStrength(state, outcome),
   };
+}
+
+function atStart({ branches }: StateDigest, outcome: Outcome) {
+  const starts = branches
+    .filter((branch) => typeof outcome.of(branch) === "boolean")
+    .flatMap((branch) => [...cutPoints(branch, outcome, "fraction"), ...cutPoints(branch, outcome, "tokens")])
+    .filter(({ f }) => f === 0);
+  return { positive: sum(starts, (cut) => cut.positive), n: sum(starts, (cut) => cut.n) };
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Db } from "@/db/open-db";
 import { readBranch, readContinuation, readState } from "@/db/read-state";
 import { requireStudy } from "@/db/studies";
+import { recall } from "@/server/analysis/recall";
 import { locateInjection, type Span } from "@/server/study/locate";
 import type { Message } from "@/server/study/message";
 import { SERIES } from "@/server/study/records";
@@ -28,11 +29,7 @@ const recent = new Map<string, MarkedTurn[]>();
 export function loadTranscript(db: Db, source: Source): MarkedTurn[] {
   const { uuid, revision } = requireStudy(db, source.study);
   const key = JSON.stringify([uuid, revision, source.state, source.branch, source.episode, source.continuation]);
-  const turns = recent.get(key) ?? markedTurns(db, source);
-  recent.delete(key);
-  recent.set(key, turns);
-  for (const oldest of [...recent.keys()].slice(0, -REMEMBERED)) recent.delete(oldest);
-  return turns;
+  return recall(recent, key, REMEMBERED, () => markedTurns(db, source));
 }
 
 function markedTurns(db: Db, source: Source): MarkedTurn[] {
