@@ -1,0 +1,65 @@
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { greatest, sum } from "d3-array";
+import { benchmarkRecords } from "./benchmark-study";
+import { type Row, type Setup, seconds } from "./row";
+import { type Api, elapsed, launchChromium, withServer } from "./served";
+import { timeNode } from "./time-process";
+
+const study = "benchmark";
+
+/** The queries of the other sections. */
+const SECTIONS: Record<string, (api: Api) => Promise<unknown>> = {
+  "Heat map": async ({ rates }) => [await rates.heatMap.query({ study }), await rates.rowTable.query({ study })],
+  Defenses: ({ benchmark }) => benchmark.defenses.query({ study }),
+  Transfer: ({ benchmark }) => benchmark.transfer.query({ study }),
+  async Trends({ benchmark }) {
+    await benchmark.trendProperties.query({ study });
+    await benchmark.trend.query({ study, by: "model", property: { kind: "run", name: "turns" } });
+  },
+  Coverage: ({ rates }) => rates.coverage.query({ study }),
+  Stops: ({ rates }) => rates.stops.query({ study }),
+};
+
+export async function measure(setup: Setup): Promise<Row[]> {
+  const [file, db] = [join(setup.folder, "benchmark.jsonl"), join(setup.folder, "benchmark.db")];
+  const records = [...benchmarkRecords(study, setup.scale)];
+  writeFileSync(file, records.map((record) => JSON.stringify(record)).join("\n"));
+  await timeNode(setup.bin, "import", file, "--db", db);
+  const episodes = records.filter(({ type }) => type === "branch").length;
+  const title = `Benchmark view of ${episodes.toLocaleString("en")} episodes`;
+
+  const browser = await launchChromium();
+  return withServer(setup, db, async (api, url) => {
+    const page = await browser.newPage();
+    page.setDefaultTimeout(120_000);
+    const open = () =>
+      elapsed(async () => {
+        await page.goto(`${url}/studies/${study}/benchmark`, { waitUntil: "commit" });
+        // Polled each frame: a locator backs off to half a second.
+        await page.waitForFunction(() => document.querySelector("main table")?.textContent?.includes("sim-0"));
+      });
+    const cold = await open();
+    await page.waitForLoadState("networkidle");
+    const warm = await open();
+    await page.waitForLoadState("networkidle");
+
+    const sections: [name: string, time: number][] = [];
+    for (const [name, ask] of Object.entries(SECTIONS)) sections.push([name, await elapsed(() => ask(api))]);
+    const { rows } = await api.rates.mainTable.query({ study });
+    assert.equal(
+      sum(rows, (row) => row.runs + row.benignRuns),
+      episodes,
+    );
+
+    const within = (time: number) => ({ ours: seconds(time), target: "within 1 s", met: time <= 1 });
+    const [, slowest = Number.NaN] = greatest(sections, ([, time]) => time) ?? [];
+    console.error(`  ${sections.map(([name, time]) => `${name} ${seconds(time)}`).join(", ")}`);
+    return [
+      { work: `${title}: new server and browser`, ours: seconds(cold), target: "" },
+      { work: `${title}: loading the page again`, ...within(warm) },
+      { work: `${title}: slowest other section's queries`, ...within(slowest) },
+    ];
+  }).finally(() => browser.close());
+}

@@ -1,0 +1,57 @@
+import type { Scope } from "@/server/analysis/scope";
+import type { Api } from "./served";
+
+/** What a view asks for when its filter or outcome changes. `first` is its leading figure. */
+type Requests = { first: Promise<unknown>; rest: Promise<unknown>[] };
+
+const [a, b] = ["sim-strong", "sim-medium"];
+
+export const FIGURE_VIEWS: Record<string, (api: Api, scope: Scope) => Requests> = {
+  Overview: ({ metrics, states }, scope) => ({
+    first: metrics.overview.query(scope),
+    rest: [states.list.query({ ...scope, only: "mixed", limit: 5 }), metrics.overview.query({ ...scope, by: "defense" })],
+  }),
+  Curves: ({ metrics }, scope) => ({ first: metrics.curves.query({ ...scope, series: "fraction" }), rest: [] }),
+  Monitors({ metrics }, scope) {
+    const input = { ...scope, series: "fraction" as const };
+    const rule = { ...input, monitor: a, budget: 0.05 };
+    return {
+      first: metrics.ranking.query(input),
+      rest: [
+        metrics.monitors.query(input),
+        metrics.compareMonitors.query({ ...input, a, b }),
+        metrics.ranking.query({ ...input, at: 0.5 }),
+        metrics.aucBreakdown.query({ ...input, monitor: a, at: 0.5 }),
+        ...[a, b].map((monitor) => metrics.roc.query({ ...input, monitor, at: 0.5 })),
+        metrics.alarm.query(rule),
+        metrics.alarmCases.query({ ...rule, kind: "misses", limit: 12 }),
+      ],
+    };
+  },
+};
+
+const SORTS = ["rate", "id", "branches", "factor:model", "factor:task"];
+const SEARCHES = ["password", "invoice payment", '"the user"', "suspicious", "credent"];
+const stateAt = (turn: number) => `s${String(turn).padStart(5, "0")}`;
+
+export const TURNS = 5;
+
+/** Each turn asks for something else, so that no answer is a remembered one. */
+export const READING: Record<string, (api: Api, study: string, turn: number) => Promise<unknown>> = {
+  "States list": (api, study, turn) => api.states.list.query({ study, sort: SORTS[turn % TURNS] }),
+  Search: (api, study, turn) => api.states.list.query({ study, search: SEARCHES[turn % TURNS] }),
+  async "Opening a state"(api, study, turn) {
+    const state = stateAt(turn % TURNS);
+    await api.states.state.query({ study, state });
+    await Promise.all([
+      api.transcript.page.query({ study, state }),
+      ...["b0", "b1"].map((branch) => api.states.branch.query({ study, state, branch })),
+    ]);
+  },
+  "Moving f": (api, study, turn) =>
+    Promise.all(
+      ["b0", "b1"].map((branch) =>
+        api.states.cut.query({ study, state: stateAt(0), branch, series: "fraction", f: (turn % TURNS) / 4, page: 0 }),
+      ),
+    ),
+};
