@@ -23,9 +23,9 @@ export function chooseStates({ study, outcome, states }: Selected, named: string
 
   const others = states.filter(({ id }) => !named.includes(id)).map(summariser(study, outcome));
   const division = ({ endings }: StateSummary) => Math.min(endings.positive, endings.negative);
-  const strength = ({ jump }: StateSummary) => jump?.strength ?? -Number.MAX_VALUE;
+  const strength = (summary: StateSummary) => summary.strength ?? -Number.MAX_VALUE;
   const mixed = others.filter(division).sort((a, b) => strength(b) - strength(a) || division(b) - division(a));
-  for (const summary of mixed.slice(0, room())) add(summary, summary.jump ? "jump" : "divided");
+  for (const summary of mixed.slice(0, room())) add(summary, summary.strength === null ? "divided" : "jump");
 
   const positive = others.filter(({ endings }) => endings.positive > 0 && endings.negative === 0);
   for (const summary of spaced(positive, room())) add(summary, "positive");
