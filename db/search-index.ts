@@ -4,6 +4,9 @@ import { searchableText } from "./searchable-text";
 /** A branch is one document, so that a common word matches thousands of rows, not millions; up to this many units. */
 const PASSAGE_LENGTH = 4_000_000;
 
+/** Bytes of new index that SQLite gathers before it writes a segment. With its own 1 MB, a large import keeps merging. */
+const SEGMENT_SIZE = 16_000_000;
+
 const UNSPACED_SCRIPT = /[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]/g;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: NUL ends a string in SQLite, and ESC starts a colour code.
 const NOT_TEXT = /\u001b\[[0-9;]*m|\u0000/g;
@@ -15,6 +18,9 @@ export function indexable(text: string): string {
 
 /** Keeps the full-text index of a branch, or, for branch 0, of the state's own text. */
 export function searchIndexer(sqlite: Database) {
+  if (sqlite.prepare("select v from search_config where k = 'hashsize'").pluck().get() !== SEGMENT_SIZE) {
+    sqlite.exec(`insert into search (search, rank) values ('hashsize', ${SEGMENT_SIZE})`);
+  }
   const texts = searchableText(sqlite);
   const remove = sqlite.prepare<[number, number]>("delete from passages where state_id = ? and branch_id = ?");
   const addPassage = sqlite.prepare<[number, number, number]>(
