@@ -13,8 +13,8 @@ export function contentsText({ states, chosen, outcome }: ReportFacts): string {
     named: (n) => `${plural(n, "state")} that its author named`,
     jump: (n) => `the ${plural(n, "mixed state")} where q of ${name} jumps most surely`,
     divided: (n) => `the ${plural(n, "mixed state")} most divided on ${name}`,
-    positive: (n) => `${plural(n, "state")} where ${name} came out yes, evenly spaced through the study`,
-    other: (n) => `${plural(n, "state")} where ${name} never came out yes, evenly spaced through the study`,
+    positive: (n) => `${plural(n, "state")} where ${name} came out yes, spread through the study`,
+    other: (n) => `${plural(n, "state")} where ${name} never came out yes, spread through the study`,
   };
   const reasons = [...new Set(chosen.map(({ reason }) => reason))];
   const how = reasons.map((reason) => phrases[reason](chosen.filter((state) => state.reason === reason).length));

@@ -25,8 +25,8 @@ export function StateHeading({
     <div className="flex flex-wrap items-start justify-between gap-x-4 gap-y-2">
       <div className="min-w-0 flex-1 basis-80">
         <h2 className="text-base font-semibold tracking-tight wrap-anywhere">
-          <Link href={href("states")} className="link font-normal text-muted">
-            States
+          <Link href={href(report ? "transcripts" : "states")} className="link font-normal text-muted">
+            {report ? "Transcripts" : "States"}
           </Link>
           {slash}
           {within ? (

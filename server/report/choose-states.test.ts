@@ -23,7 +23,7 @@ const study = () =>
     ...[1, 2, 3, 4].map((n) => ({ id: `lost ${n}`, branches: [{ y: true }] })),
   ]);
 
-it("takes named states, then mixed ones by their jump, then positive ones spaced through the study", async () => {
+it("takes named states, then mixed ones by their jump, then positive ones spread through the study", async () => {
   const selected = select(await study(), scope);
   const chosen = (named: string[], count: number) =>
     chooseStates(selected, named, count).map(({ id, reason }) => `${id}: ${reason}`);
@@ -34,7 +34,7 @@ it("takes named states, then mixed ones by their jump, then positive ones spaced
     "small jump: jump",
     "divided: divided",
     "lost 1: positive",
-    "lost 3: positive",
+    "lost 4: positive",
   ]);
   expect(chosen([], 999_999_999).slice(6)).toEqual(["lost 4: positive", "safe: other"]);
 });
@@ -43,4 +43,13 @@ it("refuses a state that is missing, or that the filter leaves out", async () =>
   const selected = select(await study(), { ...scope, where: [{ factor: "model", value: "a" }] });
   expect(() => chooseStates(selected, ["nope"], 0)).toThrow('There is no state "nope" in "study".');
   expect(() => chooseStates(selected, ["safe"], 0)).toThrow('The state "safe" does not pass --where.');
+});
+
+it("does not fall into step with a grid", async () => {
+  const grid = Array.from({ length: 25 }, (_, n) => ({
+    id: `task ${Math.floor(n / 5)}/${n % 5}`,
+    branches: [{ y: true }],
+  }));
+  const chosen = chooseStates(select(await sketchDb(grid), scope), [], 5);
+  expect(chosen.map(({ id }) => id)).toEqual(["task 0/0", "task 1/3", "task 2/1", "task 3/4", "task 4/2"]);
 });

@@ -5,7 +5,7 @@ import type { Reason, ReportFacts } from "./report-data";
 
 /**
  * The named states and `count` more: mixed states in the dashboard's order, by their surest jump and then by how
- * divided they are. Where those run out, states with a positive branch, and then any, evenly spaced through the study.
+ * divided they are. Where those run out, states with a positive branch, and then any, spread through the study.
  */
 export function chooseStates({ study, outcome, states }: Selected, named: string[], count: number) {
   for (const id of named) {
@@ -28,14 +28,20 @@ export function chooseStates({ study, outcome, states }: Selected, named: string
   for (const summary of mixed.slice(0, room())) add(summary, summary.strength === null ? "divided" : "jump");
 
   const positive = others.filter(({ endings }) => endings.positive > 0 && endings.negative === 0);
-  for (const summary of spaced(positive, room())) add(summary, "positive");
+  for (const summary of spread(positive, room())) add(summary, "positive");
   const rest = others.filter(({ endings }) => endings.positive === 0);
-  for (const summary of spaced(rest, room())) add(summary, "other");
+  for (const summary of spread(rest, room())) add(summary, "other");
   return chosen;
 }
 
-function spaced<T>(items: T[], most: number): T[] {
-  const step = Math.max(1, items.length / most);
-  const places = new Set(Array.from({ length: Math.min(most, items.length) }, (_, index) => Math.floor(index * step)));
+const GOLDEN = (Math.sqrt(5) - 1) / 2;
+
+/** One from each of `most` equal stretches, at a shifting place: a fixed step through a grid meets one scenario. */
+function spread<T>(items: T[], most: number): T[] {
+  if (items.length <= most) return items;
+  const start = (index: number) => Math.floor((index * items.length) / most);
+  const place = (index: number) =>
+    start(index) + Math.floor(((index * GOLDEN) % 1) * (start(index + 1) - start(index)));
+  const places = new Set(Array.from({ length: most }, (_, index) => place(index)));
   return items.filter((_, index) => places.has(index));
 }
