@@ -85,7 +85,7 @@ test("the demo's report opens from disk, with the command's figures and a workin
   expect(ranked).toHaveLength(3);
   for (const { name, withinAuc } of ranked) {
     const row = page.getByRole("region", { name: "Ranking at f = 1" }).getByRole("row", { name });
-    await expect(row).toContainText(`${withinAuc.value.toFixed(2)} ${withinAuc.low.toFixed(2)} to`);
+    await expect(row).toContainText(`${withinAuc.value.toFixed(2)}${withinAuc.low.toFixed(2)} to`);
   }
   await expectReadOnlyAndWhole(page);
 
