@@ -8,10 +8,16 @@ const steady = (text: string) =>
     .replace(CLOCK, "")
     .replace(TEMPORARY, "/tmp/")
     .replace(/\b[0-9a-f]{7,}\b|\d[\d.:]*/g, "0")
-    .replace(/\s+/g, " ")
-    .trim();
+    .split("\n")
+    .map((line) => line.replace(/\s+/g, " ").trim())
+    .filter(Boolean)
+    .sort()
+    .join("\n");
 
-/** Whether two results differ only as a rerun's would: in times, process ids and other numbers, and temporary names. */
+/**
+ * Whether two results differ only as a rerun's would: in times, process ids and other numbers, in temporary names, and
+ * in the order of lines, since the programs of a pipeline write at once.
+ */
 export function sameOutput(recorded: ToolResult, replayed: ToolResult): boolean {
   return steady(recorded.content) === steady(replayed.content) && (recorded.error ?? "") === (replayed.error ?? "");
 }
