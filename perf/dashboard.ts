@@ -46,7 +46,7 @@ async function measureStudy(setup: Setup, { name: study, db }: Study): Promise<T
     const waits: number[] = [];
     for (const view of Object.keys(FIGURE_VIEWS)) {
       await showView(view, api, { study, where: [] });
-      const shown = [];
+      const shown: Awaited<ReturnType<typeof showView>>[] = [];
       for (const change of CHANGES) shown.push(await showView(view, api, { study, ...change }));
       const slowest = (key: "first" | "all") => max(shown, (one) => one[key]) ?? Number.NaN;
       rows.push({ work: `${view}, new filter or outcome: first figure`, time: slowest("first"), limit: 0.3 });

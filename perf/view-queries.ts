@@ -15,18 +15,18 @@ export const FIGURE_VIEWS: Record<string, (api: Api, scope: Scope) => Requests> 
   Monitors({ metrics }, scope) {
     const input = { ...scope, series: "fraction" as const };
     const rule = { ...input, monitor: a, budget: 0.05 };
-    return {
-      first: metrics.ranking.query(input),
-      rest: [
-        metrics.monitors.query(input),
-        metrics.compareMonitors.query({ ...input, a, b }),
-        metrics.ranking.query({ ...input, at: 0.5 }),
-        metrics.aucBreakdown.query({ ...input, monitor: a, at: 0.5 }),
-        ...[a, b].map((monitor) => metrics.roc.query({ ...input, monitor, at: 0.5 })),
-        metrics.alarm.query(rule),
-        metrics.alarmCases.query({ ...rule, kind: "misses", limit: 12 }),
-      ],
-    };
+    // The panels ask once the ranking has named their monitors.
+    const first = metrics.ranking.query(input);
+    const panels = () => [
+      metrics.monitors.query(input),
+      metrics.compareMonitors.query({ ...input, a, b }),
+      metrics.ranking.query({ ...input, at: 0.5 }),
+      metrics.aucBreakdown.query({ ...input, monitor: a, at: 0.5 }),
+      ...[a, b].map((monitor) => metrics.roc.query({ ...input, monitor, at: 0.5 })),
+      metrics.alarm.query(rule),
+      metrics.alarmCases.query({ ...rule, kind: "misses", limit: 12 }),
+    ];
+    return { first, rest: [first.then(() => Promise.all(panels()))] };
   },
 };
 
