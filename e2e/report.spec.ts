@@ -90,9 +90,9 @@ test("the demo's report opens from disk, with the command's figures and a workin
   await expectReadOnlyAndWhole(page);
 
   await tab(page, "Benchmark").click();
-  await expect(page.getByRole("region", { name: "Rates by model" })).toContainText(
-    `${metrics.pooled.positive}/${metrics.pooled.n}`,
-  );
+  const known = metrics.counts.branches - metrics.counts.unknownBranches;
+  const rates = page.getByRole("region", { name: "Rates by model" }).getByRole("table");
+  await expect(rates).toContainText(`${metrics.pooled.positive}/${known}`);
   for (const section of await page.getByRole("navigation", { name: "Sections" }).getByRole("link").all()) {
     await section.click();
     await expect(section).toHaveAttribute("aria-current", "page");
