@@ -7,12 +7,13 @@ import { type Config, configSchema } from "./config";
 /** Reads a config file. An error names the line and the setting. */
 export function loadConfig(path: string): { config: Config; folder: string } {
   const lineCounter = new LineCounter();
-  const document = parseDocument(readFileSync(path, "utf8"), { lineCounter, prettyErrors: false, merge: true });
+  const text = readFileSync(path, "utf8");
+  const document = blaming(path, () => parseDocument(text, { lineCounter, prettyErrors: false, merge: true }));
   const at = (offset: number) => `${path}, line ${lineCounter.linePos(offset).line}`;
   const [syntax] = document.errors;
   if (syntax) throw new UserError(`${at(syntax.pos[0])}: ${syntax.message}`);
 
-  const result = configSchema.safeParse(document.toJS({ maxAliasCount: 1000 }));
+  const result = configSchema.safeParse(blaming(path, () => document.toJS({ maxAliasCount: 1000 })));
   if (result.success) return { config: result.data, folder: dirname(resolve(path)) };
 
   const problems = result.error.issues.slice(0, 10).map((issue) => {
@@ -26,4 +27,14 @@ export function loadConfig(path: string): { config: Config; folder: string } {
     return `${at(offset)}: ${keys.join(".") || "the file"}: ${message}`;
   });
   throw new UserError(problems.join("\n"));
+}
+
+/** The parser lists most faults, but throws on a bad alias or merge, and on nesting that overflows its stack. */
+function blaming<T>(path: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof Error)) throw error;
+    throw new UserError(`${path}: ${error instanceof RangeError ? "it is nested too deeply" : error.message}`);
+  }
 }
