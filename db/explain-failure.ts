@@ -1,11 +1,12 @@
 import { UserError } from "@/server/study/user-error";
 
 const EXPLANATIONS: [code: string, explanation: string][] = [
-  ["SQLITE_FULL", "The disk is full. Nothing was changed: free some space and try again."],
-  ["SQLITE_IOERR", "The disk refused a read or write; it may be full. Nothing was changed."],
-  ["SQLITE_NOTADB", "This is not a database. Choose another file with --db."],
+  ["SQLITE_FULL", "The disk is full. The last change was not stored: free some space and try again."],
+  ["SQLITE_IOERR", "The disk refused a read or write; it may be full. The last change was not stored."],
+  ["SQLITE_NOTADB", "This is not a database, or its header is damaged. Choose another file with --db."],
   ["SQLITE_CORRUPT", "The database is damaged. Restore a backup, or import into a new file with --db."],
   ["SQLITE_CANTOPEN", "The file cannot be opened. Check that it is a file and that you may write to its folder."],
+  ["SQLITE_BUSY", "Another program has locked the database. Close it, or wait, and try again."],
   ["SQLITE_READONLY", "The database is read-only. Check the permissions of the file and its folder."],
 ];
 

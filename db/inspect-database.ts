@@ -1,7 +1,8 @@
 import Database from "better-sqlite3";
 import { UserError } from "@/server/study/user-error";
 import { closeUntouched } from "./close-untouched";
-import { explainFailure, sqliteCode } from "./explain-failure";
+import { damaged, explainFailure, sqliteCode } from "./explain-failure";
+import { findDamage } from "./find-damage";
 import { pendingMigrations } from "./migrate";
 
 /** The version of SQLite. Throws if its native module does not load. */
@@ -13,9 +14,7 @@ export function sqliteVersion(): string {
 export function inspectDatabase(path: string): { isOutdated: boolean } {
   return inspect(path, (sqlite) => {
     const isOutdated = pendingMigrations(sqlite).length > 0;
-    const verdict = sqlite.pragma("integrity_check(1)", { simple: true });
-    if (verdict !== "ok")
-      throw new UserError(`${path} is damaged (${verdict}). Restore a backup, or import into a new file with --db.`);
+    refuseDamage(sqlite);
     try {
       sqlite.exec("begin immediate; pragma user_version = 0; rollback");
     } catch (error) {
@@ -24,6 +23,21 @@ export function inspectDatabase(path: string): { isOutdated: boolean } {
     }
     return { isOutdated };
   });
+}
+
+/** What to tell the user if the file is damaged. It reads all of the file. */
+export function damageIn(path: string): UserError | undefined {
+  try {
+    inspect(path, refuseDamage);
+    return undefined;
+  } catch (error) {
+    return error instanceof UserError ? error : undefined;
+  }
+}
+
+function refuseDamage(sqlite: Database.Database): void {
+  const damage = findDamage(sqlite);
+  if (damage) throw damaged(sqlite.name, damage);
 }
 
 function inspect<T>(path: string, look: (sqlite: Database.Database) => T): T {

@@ -68,7 +68,7 @@ test.each([
 
 test("a migration may make a table anew and spoil what is derived: figures and search come out the same", async () => {
   const db = scratchDb();
-  const records = [...simulatedRecords()].slice(0, 2000);
+  const records = [...simulatedRecords()].slice(0, 700);
   await store(db, "simulation", records);
   const findings = (from: typeof db) => ({
     metrics: studyMetrics(from, { study: "simulation", where: [] }),

@@ -4,6 +4,7 @@ import Database from "better-sqlite3";
 import { describe, expect, test } from "vitest";
 import { flattenRecord } from "@/server/study/parse-record";
 import { scratchDb, scratchFolder, store } from "@/server/testing/scratch";
+import { inspectDatabase } from "./inspect-database";
 import { loadDigest } from "./load-digest";
 import { type Db, openDb } from "./open-db";
 import { readRecords } from "./read-records";
@@ -91,6 +92,7 @@ describe("write", () => {
     await store(db, "x", records);
     db.$client.exec("update digests set numbers = zeroblob(length(numbers))");
     expect(() => loadDigest(db, "x")).toThrow("is damaged");
+    expect(() => inspectDatabase(db.$client.name)).toThrow("checksum");
   });
 
   test("leaves nothing of a deleted study, in tables or in the cached digest", async () => {

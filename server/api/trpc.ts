@@ -1,5 +1,6 @@
 import { initTRPC, TRPCError } from "@trpc/server";
 import { ZodError, z } from "zod";
+import { explainFailure } from "@/db/explain-failure";
 import type { Db } from "@/db/open-db";
 import type { Person } from "@/server/study/person";
 import { NotFoundError, UserError } from "@/server/study/user-error";
@@ -20,7 +21,7 @@ export const procedure = t.procedure.use(async ({ ctx, type, next }) => {
     throw new TRPCError({ code: "FORBIDDEN", message: `${ctx.person.name}'s token is read-only.` });
   }
   const result = await next();
-  const cause = result.ok ? undefined : result.error.cause;
+  const cause = result.ok ? undefined : explainFailure(result.error.cause, "The database");
   if (!(cause instanceof UserError)) return result;
   throw new TRPCError({ code: cause instanceof NotFoundError ? "NOT_FOUND" : "BAD_REQUEST", message: cause.message });
 });

@@ -15,8 +15,15 @@ export function command(name: string, summary: string, ...examples: string[]) {
     .exitOverride();
 }
 
+let opened: string | undefined;
+
+/** The database that this command has opened, for its error message. */
+export const openedPath = () => opened;
+
 export function open(options: { db?: string }): Db {
-  return openDb(databasePath(options.db), { onNote: note });
+  const db = openDb(databasePath(options.db), { onNote: note });
+  opened = db.$client.name;
+  return db;
 }
 
 export const wholeNumber = (least: number, most: number) => (text: string) => {

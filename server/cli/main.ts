@@ -2,22 +2,33 @@
 import { CommanderError } from "@commander-js/extra-typings";
 import { explainFailure } from "@/db/explain-failure";
 import { UserError } from "@/server/study/user-error";
+import { openedPath } from "./command";
 import { explainSystemError } from "./explain-system-error";
 import { loadProgram } from "./load-program";
-import { note } from "./output";
+import { finishShortWrites, note } from "./output";
 
 const FAILED = 1;
 const WRONG_USAGE = 2;
 
 function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : WRONG_USAGE;
-  const explained = explainFailure(error, "The database");
+  const explained = explainFailure(error, openedPath() ?? "The database");
   const message = explained instanceof UserError ? explained.message : explainSystemError(error);
   if (message === undefined) throw error;
   note(`error: ${message}`);
   return FAILED;
 }
 
+/** A stored value that no longer parses looks like a fault of ours, until the file is checked. */
+async function causeOf(error: unknown): Promise<unknown> {
+  const path = openedPath();
+  if (!path || !(error instanceof SyntaxError || error instanceof TypeError || error instanceof RangeError))
+    return error;
+  const { damageIn } = await import("@/db/inspect-database");
+  return damageIn(path) ?? error;
+}
+
+finishShortWrites();
 // A reader that has seen enough, as in `forkpoint export demo | head`, is no failure.
 process.stdout.on("error", (error) => process.exit(error.code === "EPIPE" ? 0 : report(error)));
 
@@ -25,5 +36,5 @@ try {
   const program = await loadProgram(process.argv.slice(2));
   await program.parseAsync();
 } catch (error) {
-  process.exitCode = report(error);
+  process.exitCode = report(await causeOf(error));
 }

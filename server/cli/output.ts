@@ -1,3 +1,4 @@
+import { fstatSync, writeFileSync } from "node:fs";
 import Table from "cli-table3";
 import { visible } from "@/server/study/visible";
 
@@ -5,6 +6,19 @@ import { visible } from "@/server/study/visible";
 
 export function print(text = ""): void {
   process.stdout.write(`${visible(text)}\n`);
+}
+
+/** Where stdout is a file, Node drops the rest of a write that the disk took only in part, and reports nothing. */
+export function finishShortWrites(): void {
+  if (!fstatSync(process.stdout.fd).isFile()) return;
+  process.stdout._write = (chunk, _encoding, done) => {
+    try {
+      writeFileSync(process.stdout.fd, chunk);
+    } catch (error) {
+      return done(error as Error);
+    }
+    done();
+  };
 }
 
 let hasStatus = false;

@@ -1,4 +1,5 @@
 import { write } from "@/db/write";
+import type { Writer } from "@/db/writer";
 import { createModels } from "@/server/models/create-models";
 import type { Models } from "@/server/models/model";
 import { FORMAT_VERSION } from "@/server/study/records";
@@ -18,13 +19,15 @@ export async function runPlan(
   const { db, config } = plan;
   const { study, description, outcome, seed, limits } = config;
   await checkPlan(plan, models);
-  await write(db, (writer) => {
+  const putStudy = (writer: Writer) => {
     const simulated = isScripted(config) || undefined;
     writer.putStudy(
       { type: "study", format: FORMAT_VERSION, name: study, description, outcome, simulated },
       { merge: true },
     );
-  });
+  };
+  const waiting = "Waiting for another writer to finish…";
+  await write(db, putStudy, { onWait: () => options.onProgress?.({ phases: [], usage: {}, notes: [], waiting }) });
 
   const used = new Set(config.agent?.model);
   const watched: Models = (name) => {

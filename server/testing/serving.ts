@@ -5,6 +5,7 @@ import { createInterface } from "node:readline";
 export type Serving = {
   /** The first line of stdout. */
   url: string;
+  pid: number;
   stderr: () => string;
   /** Ends the server and returns its exit status. */
   stop: (signal?: NodeJS.Signals) => Promise<number | null>;
@@ -31,5 +32,5 @@ export async function serving(bin: string, args: string[], cwd: string, env: Rec
     await closed;
     return child.exitCode;
   };
-  return { url, stderr: () => stderr, stop } satisfies Serving;
+  return { url, pid: child.pid!, stderr: () => stderr, stop } satisfies Serving;
 }

@@ -1,12 +1,8 @@
-import { once } from "node:events";
-import { existsSync, realpathSync } from "node:fs";
 import { Option } from "@commander-js/extra-typings";
-import { databaseFiles } from "@/db/database-files";
 import { command, open } from "@/server/cli/command";
 import { note } from "@/server/cli/output";
+import { writeOutput } from "@/server/cli/write-output";
 import { EXPORT_FORMATS, exportStudy } from "@/server/export/export-study";
-import { writeAtomically } from "@/server/export/write-atomically";
-import { UserError } from "@/server/study/user-error";
 
 export const exportCommand = command(
   "export",
@@ -22,19 +18,5 @@ export const exportCommand = command(
     const format = options.format ?? (/\.csv(?:\.gz)?$/i.test(output) ? "csv" : "jsonl");
     const onLosses = (losses: string[]) =>
       note(`CSV cannot hold: ${losses.join(", ")}. --format jsonl keeps everything.`);
-    const chunks = exportStudy(db, study, format, { onLosses });
-    if (output === "-") {
-      for await (const chunk of chunks) if (!process.stdout.write(chunk)) await once(process.stdout, "drain");
-      return;
-    }
-    if (existsSync(output) && databaseFiles(db).includes(realpathSync(output))) {
-      throw new UserError(`${output} is the database itself. Choose another file with -o.`);
-    }
-    // Ctrl-C unwinds, so that the partial file is removed.
-    const interrupt = new AbortController();
-    process.once("SIGINT", () => interrupt.abort());
-    await writeAtomically(output, chunks, interrupt.signal).catch((error) => {
-      throw interrupt.signal.aborted ? new UserError(`Interrupted. ${output} was not changed.`) : error;
-    });
-    note(`Wrote ${output}.`);
+    await writeOutput(db, output, exportStudy(db, study, format, { onLosses }));
   });

@@ -1,0 +1,73 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import Database from "better-sqlite3";
+import { expect, test } from "vitest";
+import { expectClearFailure } from "@/server/testing/command-in";
+import { earlierDb } from "@/server/testing/earlier-db";
+import { failureSetting } from "@/server/testing/failure-setting";
+
+const PAGE = 4096;
+const FIGURES = ["studies", "metrics kept", "rates kept"];
+const RECORDS = [
+  "export kept -o out",
+  "prefixes kept.yaml -o out",
+  "run kept.yaml",
+  "import again.jsonl",
+  "delete kept",
+];
+
+/** Overwrites the middle one of the pages that hold each table's rows. */
+function spoilPages(path: string, ...tables: string[]) {
+  const sqlite = new Database(path);
+  const leaves = sqlite.prepare("select pageno from dbstat where name = ? and pagetype = 'leaf'").pluck();
+  const pages = tables.map((table) => leaves.all(table) as number[]).map((all) => all[all.length >> 1]!);
+  sqlite.close();
+  const bytes = readFileSync(path);
+  for (const page of pages) bytes.fill(0x55, (page - 1) * PAGE, page * PAGE);
+  writeFileSync(path, bytes);
+}
+
+const rewrite = (change: (bytes: Buffer) => Buffer) => (path: string) =>
+  writeFileSync(path, change(readFileSync(path)));
+
+// Every command opens its file by one function, which meets the first two: a few commands stand for all there.
+test.for([
+  ["header", rewrite((bytes) => bytes.fill(0x55, 0, 100)), ["metrics kept", "import new.jsonl", "serve"]],
+  ["end", rewrite((bytes) => bytes.subarray(0, bytes.length / 2)), ["export kept", "run kept.yaml", "serve"]],
+  ["middle", (path: string) => spoilPages(path, "digests", "branches"), [...FIGURES, ...RECORDS]],
+] as const)("a file damaged at its %s is named, and left as it is", async ([, spoil, lines], { skip }) => {
+  const { forkpoint, path } = await failureSetting(skip);
+  spoil(path);
+  const before = readFileSync(path, "base64");
+  const [doctor, ...ended] = await Promise.all(["doctor", ...lines].map((line) => forkpoint(line)));
+  for (const each of ended) expectClearFailure(each, /forkpoint\.db.* damaged/);
+  expect(ended.map(({ stdout }) => stdout).join("")).toBe("");
+  expect(doctor).toMatchObject({ status: 1, stdout: expect.stringContaining("damaged") });
+  expect(readFileSync(path, "base64") === before).toBe(true);
+});
+
+test("a damaged value in a sound page, which SQLite does not see, is reported too", async ({ skip }) => {
+  const { forkpoint, path } = await failureSetting(skip);
+  rewrite((bytes) => Buffer.from(bytes.toString("latin1").replaceAll('bill 7."}]', "UUUUUUUUUU"), "latin1"))(path);
+  const [doctor, exported] = await Promise.all([forkpoint("doctor"), forkpoint("export kept -o out")]);
+  expectClearFailure(exported, /forkpoint\.db is damaged \(a row of states cannot be read\)/);
+  expect(doctor).toMatchObject({ status: 1, stdout: expect.stringContaining("a row of states") });
+});
+
+test("a damaged file of an earlier version is not upgraded", async ({ skip }) => {
+  const { forkpoint, file } = await failureSetting(skip);
+  earlierDb(60, file("old.db")).close();
+  spoilPages(file("old.db"), "branches");
+  const before = readFileSync(file("old.db"), "base64");
+  expectClearFailure(await forkpoint("studies --db old.db"), /old\.db.* damaged/);
+  expect(readFileSync(file("old.db"), "base64") === before).toBe(true);
+});
+
+test("the dashboard says that its file is damaged, and goes on answering", async ({ skip }) => {
+  const { path, serve } = await failureSetting(skip);
+  spoilPages(path, "digests");
+  const { url } = await serve();
+  for (const _ of [1, 2]) {
+    const answer = await fetch(`${url}/api/trpc/studies.list`);
+    expect([answer.ok, await answer.text()]).toEqual([false, expect.stringContaining("damaged")]);
+  }
+});
