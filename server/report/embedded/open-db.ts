@@ -2,8 +2,8 @@ import type { Db } from "@/db/open-db";
 import type { StateText } from "@/server/report/state-text";
 import type { StudyDigest } from "@/server/study/digest";
 
-// In a report's bundle, this folder's open-db, load-digest, read-state, search and studies take the place of the files
-// of db/ with those names. The analysis only passes its `db` on to them, so there it can be the report's data.
+// In a report's bundle, each file of this folder takes the place of the one in db/ with its name. The analysis only
+// passes its `db` on to them, so there it can be the report's data.
 
 type Held = { digest: StudyDigest; texts: StateText[] };
 
