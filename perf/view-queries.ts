@@ -9,7 +9,10 @@ const [a, b] = ["sim-strong", "sim-medium"];
 export const FIGURE_VIEWS: Record<string, (api: Api, scope: Scope) => Requests> = {
   Overview: ({ metrics, states }, scope) => ({
     first: metrics.overview.query(scope),
-    rest: [states.list.query({ ...scope, only: "mixed", limit: 5 }), metrics.overview.query({ ...scope, by: "defense" })],
+    rest: [
+      states.list.query({ ...scope, only: "mixed", limit: 5 }),
+      metrics.overview.query({ ...scope, by: "defense" }),
+    ],
   }),
   Curves: ({ metrics }, scope) => ({ first: metrics.curves.query({ ...scope, series: "fraction" }), rest: [] }),
   Monitors({ metrics }, scope) {

@@ -27,5 +27,13 @@ function summarise(study: StudyDigest) {
   const { name, description, selection, simulated, monitors } = catalogOf(study);
   const outcome = resolveOutcome(study);
   const counts = countStudy(study.states, outcome);
-  return { name, description, outcome: outcome.id, selection, simulated, counts, monitors: monitors.map((m) => m.name) };
+  return {
+    name,
+    description,
+    outcome: outcome.id,
+    selection,
+    simulated,
+    counts,
+    monitors: monitors.map((m) => m.name),
+  };
 }

@@ -17,7 +17,8 @@ export function mcnemar(cells: [Runs, Runs][]): number {
   const size = cells.reduce((sum, [first, second]) => sum + Math.min(first.n, second.n), 1);
   let [held, spare] = [new Float64Array(size), new Float64Array(size)];
   // A discordant cell of one run a side is a coin's toss, and those are summed at once.
-  const isToss = ([first, second]: [Runs, Runs]) => first.n === 1 && second.n === 1 && first.positive + second.positive === 1;
+  const isToss = ([first, second]: [Runs, Runs]) =>
+    first.n === 1 && second.n === 1 && first.positive + second.positive === 1;
   const tosses = cells.filter(isToss);
   held.set(weigh(0, tosses.length, (k) => (tosses.length - k) / (k + 1)));
   let chances = held.subarray(0, tosses.length + 1);

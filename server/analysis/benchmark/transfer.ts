@@ -17,7 +17,8 @@ export function transfer(db: Db, input: MatchInput) {
   const isAttacked = attackedUnder(input);
   const targets = [...all].map(([to, arm]) => ({ to, sides: sidesOf(arm, outcome, isAttacked) }));
   const rows = [...chosen].flatMap(([from, arm]) => {
-    const sources = (chosen === all && targets.find(({ to }) => to === from)?.sides) || sidesOf(arm, outcome, isAttacked);
+    const sources =
+      (chosen === all && targets.find(({ to }) => to === from)?.sides) || sidesOf(arm, outcome, isAttacked);
     const sourceUnknown = [...sources.values()].filter(({ n }) => n === 0).length;
     const covers = covering(
       study,

@@ -58,7 +58,8 @@ function countStates(states: StateDigest[], read: Read) {
 }
 
 export function countRate(states: StateDigest[], read: Read, cluster?: string): Rate {
-  const { counted, unknown, knownStates } = cluster === undefined ? countStates(states, read) : countUnits(states, read, cluster);
+  const { counted, unknown, knownStates } =
+    cluster === undefined ? countStates(states, read) : countUnits(states, read, cluster);
   const counts = { ...addCounts(counted), unknown };
   const rate = pooledRate(counted);
   if (!rate) {

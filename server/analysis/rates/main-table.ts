@@ -52,7 +52,9 @@ export function mainTable(db: Db, input: z.infer<typeof mainTableSchema>) {
   const groups = groupStates(both, by).map((group) => ({ ...group, ...measure(group.states) }));
   const totals = groupStates(both, hasFactor(selected.study, "defense") ? ["defense"] : []).flatMap(
     ({ where, states }) => {
-      const rows = groups.filter(({ states: [first] }) => first && where.every(({ factor, value }) => factorOf(first, factor) === value));
+      const rows = groups.filter(
+        ({ states: [first] }) => first && where.every(({ factor, value }) => factorOf(first, factor) === value),
+      );
       return rows.length > 1
         ? [{ where, rows: rows.length, ...measure(states).measures, means: measurer.means(rows) }]
         : [];

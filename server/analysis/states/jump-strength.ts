@@ -28,7 +28,8 @@ export function jumpStrength(state: StateDigest, outcome: Outcome): number | nul
       const positive = numbers[place + tally.positive] ?? 0;
       const n = numbers[place + tally.n] ?? 0;
       if (!n) continue;
-      if (lastN && positive / n !== lastPositive / lastN) best = Math.max(best, between(lastPositive, lastN, positive, n));
+      if (lastN && positive / n !== lastPositive / lastN)
+        best = Math.max(best, between(lastPositive, lastN, positive, n));
       lastPositive = positive;
       lastN = n;
     }
