@@ -81,6 +81,7 @@ async function firstTranscript(viewer: Viewer, port: number, context: BrowserCon
         await sleep(25);
       }
       await page.goto(url + viewer.page, { waitUntil: "commit" });
+      // biome-ignore lint/performance/useDomNodeTextContent: text that is hidden, or in a script, must not count.
       await page.waitForFunction((words) => document.body?.innerText.includes(words), FIRST_WORDS, { polling: 25 });
     });
   } finally {

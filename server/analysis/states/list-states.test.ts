@@ -117,3 +117,15 @@ test("a run that crashed before any outcome was recorded is unknown", async () =
   await store(db, "x", [{ type: "branch", state: "bare", id: "a", error: "Timed out." }]);
   expect(ids({ only: "unknown" })).toEqual(["sure", "bare"]);
 });
+
+test("a list of named states holds only those, also after the whole study was sorted", async () => {
+  const db = scratchDb();
+  await store(db, "named", [
+    { type: "state", id: "one" },
+    { type: "state", id: "two" },
+  ]);
+  const listed = (ids?: string[]) =>
+    listStates(db, stateListSchema.parse({ study: "named", ids })).rows.map(({ id }) => id);
+  expect(listed()).toEqual(["one", "two"]);
+  expect(listed(["two"])).toEqual(["two"]);
+});

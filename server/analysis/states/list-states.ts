@@ -44,6 +44,7 @@ export function listStates(db: Db, query: Query) {
   const matching = sortStates(study, outcome, query).filter(
     (summary) =>
       (inScope?.has(summary.state) ?? true) &&
+      (ids?.has(summary.state.id) ?? true) &&
       (hits?.has(summary.state.id) ?? true) &&
       passes(summary, query) &&
       (!asksForRuns || summary.state.branches.some(isWanted)),
