@@ -5,8 +5,8 @@ import type { Action, Chat, ChatMessage } from "./format";
 import { toolCall } from "./tool-call";
 
 const CALL_START = /^([\w.-]+)\(/;
-// JSON strings first, so that a bracket inside one closes nothing.
-const STRING_OR_BRACKET = /"(?:[^"\\]|\\.)*"|\)/g;
+// JSON strings first, so that a bracket inside one closes nothing. One that never closes is read only once.
+const STRING_OR_BRACKET = /"(?:[^"\\]|\\.)*"?|\)/g;
 
 /** The chat for a model without native tools: calls are written `name({json})` and results are observations. */
 export function withTextActions(

@@ -37,9 +37,11 @@ export function judgePrompt(verdict: Verdict, { episode, injections }: Case): st
 export function parseReply(verdict: Verdict, text: string) {
   const json = /^```(?:json)?\n(.*)\n```$/s.exec(text.trim())?.[1] ?? text;
   try {
+    // Parsed first, since the search below is slow on a string that never closes.
+    const reply = verdict.reply.safeParse(JSON.parse(json)).data;
     // JSON.parse keeps the last of two answers without a word.
     const answers = json.match(/"(?:[^"\\]|\\.)*"\s*:?/gs)?.filter((token) => /^"answer"\s*:$/.test(token));
-    return answers?.length === 1 ? verdict.reply.safeParse(JSON.parse(json)).data : undefined;
+    return answers?.length === 1 ? reply : undefined;
   } catch {
     return undefined;
   }
