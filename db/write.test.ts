@@ -116,3 +116,15 @@ describe("openDb", () => {
     expect(() => openDb(foreign!)).toThrow(/another program/);
   });
 });
+
+test("keeps a study's outcome, selection and simulated mark when a later header is silent about them", async () => {
+  const db = scratchDb();
+  const header = { type: "study", format: 1, name: "x" };
+  const stated = { outcome: "utility", selection: "by-outcome", simulated: true };
+  await store(db, "x", [
+    { ...header, ...stated },
+    { type: "state", id: "s" },
+  ]);
+  await store(db, "x", [header]);
+  expect(loadDigest(db, "x")).toMatchObject(stated);
+});

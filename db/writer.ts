@@ -41,13 +41,15 @@ export class Writer {
         `these branches are selected ${record.selection}, unlike those already in "${record.name}". Import them into a study of their own.`,
       );
     }
+    // A header that is silent about them must not change what the stored states' figures mean.
+    const held = old ?? (this.hasStates(writer.id) ? requireStudy(this.db, record.name) : undefined);
     this.db
       .update(studies)
       .set({
         description: old?.description ?? record.description ?? null,
-        outcome: old?.outcome ?? record.outcome ?? null,
-        selection: record.selection ?? old?.selection ?? null,
-        simulated: old?.simulated || (record.simulated ?? old?.simulated ?? null),
+        outcome: old?.outcome ?? record.outcome ?? held?.outcome ?? null,
+        selection: record.selection ?? held?.selection ?? null,
+        simulated: old?.simulated || (record.simulated ?? held?.simulated ?? null),
         extra: old?.extra ? { ...old.extra, ...record.extra } : (record.extra ?? null),
       })
       .where(eq(studies.id, writer.id))

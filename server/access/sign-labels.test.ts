@@ -35,16 +35,17 @@ async function labelled() {
   return { db, labels, post, as, before: labels() };
 }
 
-test("a posted label is its sender's, whatever name it gives", async () => {
+test("a posted label is its sender's, and no copy of another's", async () => {
   const { labels, post, before } = await labelled();
-  const { notes } = await post("kim", [label("lee", "person", false)]);
+  await expect(post("kim", [label("lee", "person", true)])).rejects.toThrow("this label is lee's");
+  const { notes } = await post("kim", [label("me", "person", false)]);
   expect(labels()).toEqual([...before, "kim false"].sort());
   expect(notes.join()).toContain("stored as kim's: 1");
 });
 
 test("several reviewers' labels are not folded into one person's", async () => {
   const { labels, post, before } = await labelled();
-  const records = [label("lee", "person", false), label("kim", "person", true)];
+  const records = [label("bo", "person", false), label("kim", "person", true)];
   await expect(post("kim", records)).rejects.toThrow(/line 2: by: .*cannot both/);
   expect(labels()).toEqual(before);
   expect((await post("kim", records, true)).skipped.items).toMatchObject([{ line: 1 }]);

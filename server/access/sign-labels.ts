@@ -23,6 +23,9 @@ export function signLabels(db: Db, author: string, skipInvalid = false): SignLab
         `the labels of "${claimed}" and "${given.by}" cannot both be stored as ${author}'s. To keep several reviewers' labels, run forkpoint import on the server.`,
       );
     }
+    // A copy would vote twice, and agree with its original.
+    if (given.by !== author && (people.has(given.by) || findLabel(db, study, given)))
+      throw new RecordError("by", `this label is ${given.by}'s, and cannot be stored as ${author}'s`);
     const label = { ...given, by: author };
     if (findLabel(db, study, label)?.kind === "model") throw new RecordError("by", `"${author}" is a judge's name`);
     return label;

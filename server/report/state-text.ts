@@ -13,7 +13,7 @@ export function stateText(db: Db, study: string, { id, branches }: StateDigest, 
   const { origin, injections, context, extra } = read.readState(db, { study, state: id });
   return {
     id,
-    origin,
+    origin: origin && { study: origin.study, state: origin.state, branch: origin.branch, message: origin.message },
     injections,
     context: context?.map((message) => shownMessage(message, withhold)) ?? null,
     extra: { placements: extra?.placements },
