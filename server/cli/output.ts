@@ -10,7 +10,8 @@ export function print(text = ""): void {
 
 /** Where stdout is a file, Node drops the rest of a write that the disk took only in part, and reports nothing. */
 export function finishShortWrites(): void {
-  if (!fstatSync(process.stdout.fd).isFile()) return;
+  // Without bigint, a pipe's stat stays in a buffer that Node reads again, and then it resolves no linked package.
+  if (!fstatSync(process.stdout.fd, { bigint: true }).isFile()) return;
   process.stdout._write = (chunk, _encoding, done) => {
     try {
       writeFileSync(process.stdout.fd, chunk);
