@@ -45,6 +45,6 @@ test("two long episodes are aligned, and found text is revealed wherever it lies
 
   await page.getByLabel("Find in these branches").fill("needle");
   await expect(page.locator("[data-found]")).toBeInViewport();
-  await expect(page.getByText("command: echo 3000")).toBeAttached();
+  await expect(page.getByText("echo 3000", { exact: true })).toBeAttached();
   expect(await page.locator("*").count()).toBeLessThan(3000);
 });
