@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { greatest, sum } from "d3-array";
+import { greatest, median, sum } from "d3-array";
+import { openDb } from "@/db/open-db";
+import { write } from "@/db/write";
 import { benchmarkRecords } from "./benchmark-study";
 import { type Row, type Setup, seconds } from "./row";
 import { type Api, elapsed, launchChromium, withServer } from "./served";
@@ -42,8 +44,19 @@ export async function measure(setup: Setup): Promise<Row[]> {
       });
     const cold = await open();
     await page.waitForLoadState("networkidle");
-    const warm = await open();
-    await page.waitForLoadState("networkidle");
+    async function medianLoad(before: () => Promise<unknown>) {
+      const loads: number[] = [];
+      for (let load = 0; load < 5; load += 1) {
+        await before();
+        loads.push(await open());
+        await page.waitForLoadState("networkidle");
+      }
+      return median(loads) ?? Number.NaN;
+    }
+    const warm = await medianLoad(async () => {});
+    const writing = openDb(db);
+    const afterWrite = await medianLoad(() => write(writing, (writer) => void writer.study(study)));
+    writing.$client.close();
 
     const sections: [name: string, time: number][] = [];
     for (const [name, ask] of Object.entries(SECTIONS)) sections.push([name, await elapsed(() => ask(api))]);
@@ -59,6 +72,7 @@ export async function measure(setup: Setup): Promise<Row[]> {
     return [
       { work: `${title}: new server and browser`, ours: seconds(cold), target: "" },
       { work: `${title}: loading the page again`, ...within(warm) },
+      { work: `${title}: loading it after a write`, ...within(afterWrite) },
       { work: `${title}: slowest other section's queries`, ...within(slowest) },
     ];
   }).finally(() => browser.close());

@@ -1,5 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
+import { type ReactNode, useDeferredValue } from "react";
 import { groupLabel, sliceText, valueLabel } from "@/components/benchmark/group-label";
 import { CONTROLS, ConditionControl, RowsControl, useSlice } from "@/components/benchmark/slice-controls";
 import { TablePanel } from "@/components/charts/table-panel";
@@ -122,36 +123,43 @@ function Models({ table, utility }: { table: MainTable; utility: string }) {
       >
         <MeasuresTable heading={heading} rows={rows} totals={totals} columns={columns} attacked={attacked} />
       </TablePanel>
-      <div className="grid items-start gap-4 lg:grid-cols-2">
-        {attackColumns[0] ? (
-          <RatePlot
-            title={visible(attackColumns[0].title)}
-            caption="Highest first, with 95% intervals."
-            rows={rows.toSorted((a, b) => (b.rates.outcome?.value ?? -1) - (a.rates.outcome?.value ?? -1))}
-            columns={attackColumns}
-          />
-        ) : (
-          <Empty title={`None of these runs has the outcome ${visible(outcome.title)}`}>
-            Choose another outcome or condition.
-          </Empty>
-        )}
-        {utilityColumns.length ? (
-          <RatePlot
-            title="Utility, benign against attacked"
-            caption="The share of runs that did the user's task, with 95% intervals."
-            rows={rows.toSorted((a, b) => (b.rates.outcome?.value ?? -1) - (a.rates.outcome?.value ?? -1))}
-            columns={utilityColumns}
-            firstStyle={3}
-          />
-        ) : (
-          <Empty title="No utility to compare">
-            It needs the outcome <code>utility</code>, on runs whose <code>condition</code> is <code>benign</code> and
-            on attacked ones.
-          </Empty>
-        )}
-      </div>
-      <RunList by={table.by} rows={rows} attacked={attacked} />
-      <BreakdownPanel by={table.by} />
+      <Later>
+        <div className="grid items-start gap-4 lg:grid-cols-2">
+          {attackColumns[0] ? (
+            <RatePlot
+              title={visible(attackColumns[0].title)}
+              caption="Highest first, with 95% intervals."
+              rows={rows.toSorted((a, b) => (b.rates.outcome?.value ?? -1) - (a.rates.outcome?.value ?? -1))}
+              columns={attackColumns}
+            />
+          ) : (
+            <Empty title={`None of these runs has the outcome ${visible(outcome.title)}`}>
+              Choose another outcome or condition.
+            </Empty>
+          )}
+          {utilityColumns.length ? (
+            <RatePlot
+              title="Utility, benign against attacked"
+              caption="The share of runs that did the user's task, with 95% intervals."
+              rows={rows.toSorted((a, b) => (b.rates.outcome?.value ?? -1) - (a.rates.outcome?.value ?? -1))}
+              columns={utilityColumns}
+              firstStyle={3}
+            />
+          ) : (
+            <Empty title="No utility to compare">
+              It needs the outcome <code>utility</code>, on runs whose <code>condition</code> is <code>benign</code> and
+              on attacked ones.
+            </Empty>
+          )}
+        </div>
+        <RunList by={table.by} rows={rows} attacked={attacked} />
+        <BreakdownPanel by={table.by} />
+      </Later>
     </>
   );
+}
+
+/** Draws what lies below the table once the table is on the screen. */
+function Later({ children }: { children: ReactNode }) {
+  return useDeferredValue(true, false) ? children : null;
 }

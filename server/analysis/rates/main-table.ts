@@ -2,6 +2,8 @@ import type { z } from "zod";
 import type { Db } from "@/db/open-db";
 import { isBenign } from "@/server/analysis/benchmark/conditions";
 import { factorOf, requireFactor, select } from "@/server/analysis/select";
+import type { StudyDigest } from "@/server/study/digest";
+import { remember } from "@/server/study/remember";
 import { countRate, countRuns } from "./count-rate";
 import { groupStates, splitStates, type Where } from "./group-states";
 import type { breakdownSchema, byModelSchema, mainTableSchema } from "./inputs";
@@ -33,10 +35,22 @@ export function selectSides(db: Db, input: z.infer<typeof byModelSchema>) {
   return { ...selected, attacked, benign: { states: benign, where: benignWhere } };
 }
 
-export type MainTable = ReturnType<typeof mainTable>;
+export type MainTable = ReturnType<typeof buildMainTable>;
+
+/** A write gives the study a new digest, so none of these can be stale. */
+const tables = new WeakMap<StudyDigest, Map<string, MainTable>>();
+const KEPT_TABLES = 8;
 
 /** A row a model, and a total for each defense that has several rows. */
-export function mainTable(db: Db, input: z.infer<typeof mainTableSchema>) {
+export function mainTable(db: Db, input: z.infer<typeof mainTableSchema>): MainTable {
+  const { study, outcome } = select(db, input);
+  const kept = tables.get(study) ?? new Map<string, MainTable>();
+  tables.set(study, kept);
+  const key = JSON.stringify({ ...input, outcome: undefined }) + outcome.id;
+  return remember(kept, KEPT_TABLES, key, () => buildMainTable(db, input));
+}
+
+function buildMainTable(db: Db, input: z.infer<typeof mainTableSchema>) {
   const { attacked, benign, ...selected } = selectSides(db, input);
   const both = [...attacked.states, ...benign.states];
   const by = rowFactors({ ...selected, states: both }, input.by);

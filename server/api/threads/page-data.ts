@@ -26,3 +26,10 @@ export function openStudy(study: string) {
     .catch(() => {});
   return client("reading").studies.catalog.query({ study });
 }
+
+/** Has the Benchmark view's first table computed while the browser loads the page that will ask for it. */
+export function startMainTable(study: string): void {
+  client("figures")
+    .rates.mainTable.query({ study })
+    .catch(() => {});
+}
