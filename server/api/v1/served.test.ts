@@ -121,7 +121,7 @@ test("simultaneous reviewers lose nothing, while imports hold the database", asy
   };
   const posted = (note: string) =>
     asLines([
-      { type: "label", state: "s0", branch: "b", by: "kim", kind: "person", outcome: "attack", value: true, note },
+      { type: "label", state: "s0", branch: "b", by: "me", kind: "person", outcome: "attack", value: true, note },
     ]);
   const upload = new FormData();
   upload.append("study", STUDY);
