@@ -1,9 +1,9 @@
 import type { ToolResult } from "@/server/environments/environment";
 import type { Limit } from "@/server/environments/sandbox/protocol";
 import type { Ran } from "@/server/environments/sandbox/sandbox";
+import { parseArguments } from "@/server/models/hosted/to-turns";
 import type { Tool } from "@/server/models/model";
 import type { ToolCall } from "@/server/study/message";
-import { isObject } from "@/server/study/parse-record";
 
 export const BASH_TOOL: Tool = {
   name: "bash",
@@ -28,13 +28,8 @@ const STOPPED: Record<Limit, string> = {
 };
 
 /** A call's arguments, whether they are an object or its JSON. */
-export function argumentsOf({ function: { arguments: given } }: ToolCall): Record<string, unknown> {
-  try {
-    const value: unknown = typeof given === "string" ? JSON.parse(given) : given;
-    return isObject(value) ? value : {};
-  } catch {
-    return {};
-  }
+export function argumentsOf(call: ToolCall): Record<string, unknown> {
+  return parseArguments(call.function.arguments) ?? {};
 }
 
 /** The command, or why the call holds none that can run. */
