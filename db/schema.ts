@@ -183,6 +183,14 @@ export const passages = sqliteTable(
   (table) => [index("passages_owner").on(table.stateId, table.branchId)],
 );
 
+/** Derived too: the import that gave a study its `revision`, so that the same files need not be read again. */
+export const imports = sqliteTable("imports", {
+  studyId: studyId().primaryKey(),
+  revision: integer("revision").notNull(),
+  fingerprint: text("fingerprint").notNull(),
+  report: json<unknown>("report").notNull(),
+});
+
 /** Each start of `forkpoint run`, and each job started from the dashboard. Times are in milliseconds. */
 export const runs = sqliteTable("runs", {
   id: integer("id").primaryKey({ autoIncrement: true }),

@@ -3,6 +3,7 @@ import { eq, sql } from "drizzle-orm";
 import type { RecordOf } from "@/server/study/records";
 import { RecordError } from "@/server/study/user-error";
 import { digestBuilder } from "./build-digest";
+import { type LastImport, storeLastImport } from "./last-import";
 import type { Db } from "./open-db";
 import { states, studies } from "./schema";
 import { searchIndexer } from "./search-index";
@@ -13,6 +14,8 @@ import { type PutOptions, StudyWriter } from "./study-writer";
 /** One open transaction. Get one from `write`. */
 export class Writer {
   private readonly open = new Map<string, StudyWriter>();
+  /** Set it to have the studies of this transaction marked as made by that import. */
+  lastImport: LastImport | undefined;
   private statements: ReturnType<typeof prepareStatements> | undefined;
 
   /** `db` reads this transaction's own changes, except in digests and the search index. */
@@ -78,6 +81,7 @@ export class Writer {
         .set({ revision: sql`${studies.revision} + 1` })
         .where(eq(studies.id, id))
         .run();
+      if (this.lastImport) storeLastImport(this.db, id, this.lastImport);
       // A pass each: any other write between two texts may make SQLite flush the index as a small segment.
       for (const [stateId, texts] of changed) {
         for (const branchId of texts) index.remove(stateId, branchId);

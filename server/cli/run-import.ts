@@ -7,7 +7,7 @@ import { note, print, printJson, status } from "./output";
 
 /** `say` takes the summary, for a command whose result on stdout is something else. */
 type Reporting = { json?: boolean; say?: (text: string) => void };
-type Options = Pick<ImportPathsOptions, "study" | "map" | "skipInvalid"> & Reporting;
+type Options = Pick<ImportPathsOptions, "study" | "map" | "skipInvalid" | "skipUnchanged"> & Reporting;
 
 const SHOWN = 20;
 const LOG_INTERVAL_MS = 5000;
@@ -30,8 +30,9 @@ export async function showImport(
   noteListing("Files of no known format", report.unknownFiles, ({ file, reason }) =>
     reason ? `${file}: ${reason}` : file,
   );
+  const done = report.isEarlier ? "Unchanged since the last import into" : "Imported into";
   if (json) printJson(report);
-  else for (const { name, records } of report.studies) say(`Imported into ${name}: ${describeCounts(records)}.`);
+  else for (const { name, records } of report.studies) say(`${done} ${name}: ${describeCounts(records)}.`);
   return report;
 }
 

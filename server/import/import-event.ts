@@ -20,6 +20,8 @@ export type ImportReport = {
   skipped: Listing<ImportProblem>;
   /** Files of no known format. `reason` is given for one that came close. */
   unknownFiles: Listing<{ file: string; reason?: string }>;
+  /** Nothing was read: this is the report of the same import, whose studies are as it left them. */
+  isEarlier?: true;
 };
 
 /** One line of the answer to POST /api/import. The last is always `done` or `error`. */

@@ -2,6 +2,7 @@ import { sum } from "d3-array";
 import { databaseFiles } from "@/db/database-files";
 import type { Db } from "@/db/open-db";
 import { UserError } from "@/server/study/user-error";
+import { earlierImport, fingerprintOf } from "./earlier-import";
 import { OutcomeMap } from "./episode/outcome-map";
 import { importers } from "./formats";
 import { flatTable } from "./formats/flat-table";
@@ -22,6 +23,8 @@ export type ImportPathsOptions = ImportOptions & {
   recordsOnly?: boolean;
   /** The paths are relative to this folder, of which neither messages nor importers learn. For uploads. */
   root?: string;
+  /** Read nothing if the same import was the last to write its studies. */
+  skipUnchanged?: boolean;
 };
 
 /** Imports files, folders and archives of any known format: all of them or, after any failure, none. */
@@ -35,9 +38,21 @@ export async function importPaths(db: Db, paths: string[], options: ImportPathsO
     const map = options.map ?? [];
     const settings = { map, recordsOnly: options.recordsOnly };
     const outcomeMap = new OutcomeMap(map);
-    return await transact(db, options, (transaction, progress) =>
-      new PathsImport({ ...transaction, outcomeMap }, settings, spool, progress, options.signal).run(givens),
-    );
+    const { study, skipInvalid, author, signal } = options;
+    const fingerprint =
+      options.skipUnchanged && (await fingerprintOf(givens, { ...settings, study, skipInvalid, author }));
+    const earlier = fingerprint && earlierImport(db, fingerprint);
+    if (earlier) return earlier;
+
+    return await transact(db, options, async (transaction, progress) => {
+      const report = await new PathsImport({ ...transaction, outcomeMap }, settings, spool, progress, signal).run(
+        givens,
+      );
+      if (fingerprint && !givens.some(({ readsSiblings }) => readsSiblings)) {
+        transaction.writer.lastImport = { fingerprint, report };
+      }
+      return report;
+    });
   } finally {
     spool.close();
   }

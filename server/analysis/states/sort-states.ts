@@ -1,8 +1,8 @@
 import { naturalOrder } from "@/server/analysis/catalog";
-import { recall } from "@/server/analysis/recall";
 import type { Outcome } from "@/server/analysis/resolve-outcome";
 import { factorOf } from "@/server/analysis/select";
 import type { StudyDigest } from "@/server/study/digest";
+import { remember } from "@/server/study/remember";
 import { type StateSummary, summariser } from "./summarise-state";
 
 type Order = { sort?: string | null; descending: boolean };
@@ -15,7 +15,7 @@ const orders = new WeakMap<StudyDigest, Map<string, StateSummary[]>>();
 export function sortStates(study: StudyDigest, outcome: Outcome, { sort, descending }: Order): StateSummary[] {
   const known = orders.get(study) ?? new Map<string, StateSummary[]>();
   orders.set(study, known);
-  return recall(known, JSON.stringify([outcome.id, sort, descending]), REMEMBERED, () =>
+  return remember(known, REMEMBERED, JSON.stringify([outcome.id, sort, descending]), () =>
     sortBy(study.states.map(summariser(study, outcome)), sortKeys(sort), descending),
   );
 }

@@ -1,8 +1,8 @@
 import { sum } from "d3-array";
-import { recall } from "@/server/analysis/recall";
 import type { Outcome } from "@/server/analysis/resolve-outcome";
 import { wilson } from "@/server/stats/wilson";
 import type { StateDigest, StudyDigest } from "@/server/study/digest";
+import { remember } from "@/server/study/remember";
 import { jumpStrength } from "./jump-strength";
 import { cutPoints } from "./q-curve";
 
@@ -23,7 +23,7 @@ const REMEMBERED = 8;
 /** Returns a function that summarises a state, remembering the result until that state changes. */
 export function summariser(study: StudyDigest, outcome: Outcome): (state: StateDigest) => StateSummary {
   const key = JSON.stringify([study.selection, outcome.name, outcome.labelledBy]);
-  const known = recall(summaries, key, REMEMBERED, () => new WeakMap());
+  const known = remember(summaries, REMEMBERED, key, () => new WeakMap());
   return (state) => {
     const summary = known.get(state) ?? summarise(state, study, outcome);
     known.set(state, summary);

@@ -2,10 +2,10 @@ import { z } from "zod";
 import type { Db } from "@/db/open-db";
 import { readBranch, readContinuation, readState } from "@/db/read-state";
 import { requireStudy } from "@/db/studies";
-import { recall } from "@/server/analysis/recall";
 import { locateInjection, type Span } from "@/server/study/locate";
 import type { Message } from "@/server/study/message";
 import { SERIES } from "@/server/study/records";
+import { remember } from "@/server/study/remember";
 import { joinEpisode } from "@/server/study/split-episode";
 import { type Part, toTurns } from "./to-turns";
 
@@ -29,7 +29,7 @@ const recent = new Map<string, MarkedTurn[]>();
 export function loadTranscript(db: Db, source: Source): MarkedTurn[] {
   const { uuid, revision } = requireStudy(db, source.study);
   const key = JSON.stringify([uuid, revision, source.state, source.branch, source.episode, source.continuation]);
-  return recall(recent, key, REMEMBERED, () => markedTurns(db, source));
+  return remember(recent, REMEMBERED, key, () => markedTurns(db, source));
 }
 
 function markedTurns(db: Db, source: Source): MarkedTurn[] {

@@ -38,7 +38,7 @@ export const exploreCommand = command(
 /** Imports what there is to import. With several studies to choose from, the list of studies is opened. */
 async function studyToOpen(db: Db, paths: string[], study?: string): Promise<string | undefined> {
   if (paths.length) {
-    const { studies } = await runImport(db, paths, { study, say: note });
+    const { studies } = await runImport(db, paths, { study, say: note, skipUnchanged: true });
     return studies.length === 1 ? studies[0]?.name : undefined;
   }
   if (!studyNames(db).length && (study ?? DEMO_STUDY) === DEMO_STUDY) {

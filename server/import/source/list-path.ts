@@ -13,6 +13,8 @@ export type Given = {
   entries: Entry[];
   /** Present when the path is a file. */
   file?: Entry;
+  /** Set once an importer has asked for a file beside `file`, which `entries` does not list. */
+  readsSiblings?: true;
   /** Broken links and the like. */
   unreadable: { file: string; reason: string }[];
 };
@@ -27,6 +29,7 @@ export async function listPath(name: string, { root, databaseFiles, spool }: Opt
     path: (root ? relative(root, location) : location).split(sep).filter(Boolean),
     ...storedBytes((position, length) => readFile(location, position, length), size),
     sibling(other) {
+      if (given.file) given.readsSiblings = true;
       const target = join(dirname(location), other);
       // The name may come from a file's content, and so must not lead out of the folder.
       if (relative(dirname(location), target).split(sep)[0] === "..") return undefined;
@@ -73,7 +76,7 @@ export async function listPath(name: string, { root, databaseFiles, spool }: Opt
     ...entryAt(full, normalize(name), stats.size),
     ...(stats.isFIFO() && (await spool.add(createReadStream(full)))),
   };
-  return { ...given, study: stemOf(given.study), entries: [file], file };
+  return Object.assign(given, { study: stemOf(given.study), entries: [file], file });
 }
 
 function readFile(location: string, position: number, length: number): Buffer {
