@@ -19,7 +19,12 @@ const caches = new WeakMap<Db, Map<string, Cached>>();
  * Every number of a study, with its states in the order they were added. Each call checks the stored revision, so
  * the result is never stale, and reads only the states that changed since the last call.
  */
-export function loadDigest(db: Db, name: string): StudyDigest {
+export const loadDigest = (db: Db, name: string): StudyDigest => load(db, name).digest;
+
+/** The same states by the ids of their rows. The map holds until the study is next loaded. */
+export const statesByRow = (db: Db, name: string): ReadonlyMap<number, StateDigest> => load(db, name).byRow;
+
+function load(db: Db, name: string): Cached {
   const cache = caches.get(db) ?? new Map<string, Cached>();
   caches.set(db, cache);
 
@@ -31,7 +36,7 @@ export function loadDigest(db: Db, name: string): StudyDigest {
     cache.delete(name);
     if (old?.revision === revision) {
       cache.set(name, old);
-      return old.digest;
+      return old;
     }
 
     const byRow = old?.byRow ?? new Map<number, StateDigest>();
@@ -47,8 +52,9 @@ export function loadDigest(db: Db, name: string): StudyDigest {
     };
     const size = digest.states.reduce((sum, { branches }) => sum + branches.length, 0);
     makeRoom(cache, new Set(studyNames(db)), MOST_BRANCHES - size);
-    cache.set(name, { uuid, revision, byRow, digest, size });
-    return digest;
+    const loaded = { uuid, revision, byRow, digest, size };
+    cache.set(name, loaded);
+    return loaded;
   });
 }
 

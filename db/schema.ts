@@ -174,6 +174,7 @@ export const digests = sqliteTable(
 export const passages = sqliteTable(
   "passages",
   {
+    /** Chosen by `search-index.ts`. */
     id: integer("id").primaryKey({ autoIncrement: true }),
     studyId: integer("study_id").notNull(),
     stateId: stateId(),

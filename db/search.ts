@@ -1,10 +1,10 @@
-import type { Db } from "./open-db";
-import { indexable } from "./search-index";
+import { statesByRow } from "./load-digest";
+import { type Db, snapshot } from "./open-db";
+import { IDS_A_STATE, indexable } from "./search-index";
 import { type Searchable, searchableText } from "./searchable-text";
-import { requireStudy } from "./studies";
 
-/** `branchId` is 0 where the state's own text matched. */
-export type Hit = { stateId: number; branchId: number };
+/** A state, and those of its passages that matched. */
+export type Hit = { stateId: number; passages: number[] };
 
 /** What was typed, as terms: a word, or a phrase in double quotes. Nothing in it is an operator. */
 export function searchTerms(query: string): string[] {
@@ -14,23 +14,38 @@ export function searchTerms(query: string): string[] {
 
 /** The states in which one branch, or the context, holds every term; the last may be the start of a word. */
 export function search(db: Db, study: string, terms: string[]): Map<string, Hit> {
-  if (!terms.length) return new Map();
+  const hits = new Map<string, Hit>();
+  if (!terms.length) return hits;
   const match = `${terms.map((term) => `"${indexable(term).replaceAll('"', " ")}"`).join(" ")}*`;
-  const rows = db.$client
-    .prepare<[string, number], [key: string, stateId: number, branchId: number]>(
-      `select key, state_id, branch_id from (
-         select state_id, min(branch_id) as branch_id from search cross join passages on passages.id = search.rowid
-         where search match ? and study_id = ? group by state_id
-       ) cross join states on states.id = state_id`,
-    )
-    .raw()
-    .all(match, requireStudy(db, study).id);
-  return new Map(rows.map(([key, stateId, branchId]) => [key, { stateId, branchId }]));
+  // As one text, since a common word has more matches than can be read quickly as rows.
+  const matches = db.$client
+    .prepare<[string], string>("select json_group_array(rowid) from search where search match ?")
+    .pluck();
+  return snapshot(db, () => {
+    const states = statesByRow(db, study);
+    for (const passage of JSON.parse(matches.get(match) ?? "[]") as number[]) {
+      const stateId = Math.floor(passage / IDS_A_STATE);
+      const key = states.get(stateId)?.id;
+      if (key === undefined) continue;
+      const hit = hits.get(key);
+      if (hit) hit.passages.push(passage);
+      else hits.set(key, { stateId, passages: [passage] });
+    }
+    return hits;
+  });
 }
 
-/** Returns a function that gives the branch of a hit and the texts that were indexed for it. */
+/** Returns a function that gives the first branch of a hit, null for the state's own text, and what was indexed for it. */
 export function hitReader(db: Db): (hit: Hit) => { branch: string | null; texts: Iterable<Searchable> } {
   const texts = searchableText(db.$client);
+  const firstBranch = db.$client
+    .prepare<[string], number | null>(
+      "select min(branch_id) from json_each(?) cross join passages on passages.id = value",
+    )
+    .pluck();
   const branchKey = db.$client.prepare<[number], string>("select key from branches where id = ?").pluck();
-  return ({ stateId, branchId }) => ({ branch: branchKey.get(branchId) ?? null, texts: texts(stateId, branchId) });
+  return ({ stateId, passages }) => {
+    const branchId = firstBranch.get(JSON.stringify(passages)) ?? 0;
+    return { branch: branchKey.get(branchId) ?? null, texts: texts(stateId, branchId) };
+  };
 }

@@ -88,7 +88,8 @@ export class Writer {
         buildDigest(stateId);
         onProgress?.(++done, total);
       }
-      for (const [stateId, texts] of changed) {
+      // So does a text whose id is below the last one's.
+      for (const [stateId, texts] of [...changed].sort(([a], [b]) => a - b)) {
         for (const branchId of texts) index.add(id, stateId, branchId);
         onProgress?.(++done, total);
       }
