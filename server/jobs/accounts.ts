@@ -38,11 +38,13 @@ export class Accounts {
     this.total();
     try {
       await commit((writer) => saveProgress(writer, run.id, progress));
+      if (budget.stillHolds()) return settle;
     } catch (error) {
       await settle({});
       throw error;
     }
-    return settle;
+    await settle({});
+    return this.reserve(unit, model, most);
   }
 
   private total(): void {

@@ -13,28 +13,47 @@ export function costOf({ price }: ModelConfig, inputTokens: number, outputTokens
 export class Budget {
   private reserved = 0;
   private waiting: (() => void)[] = [];
+  private elsewhere: number;
 
+  /** `readElsewhere` gives what the other studies under this cap have spent or set aside, in whatever process. */
   constructor(
     private readonly cap: number | undefined,
-    private spent: number,
-  ) {}
+    private own: number,
+    private readonly readElsewhere = () => 0,
+  ) {
+    this.elsewhere = cap === undefined ? 0 : readElsewhere();
+  }
+
+  private get spent(): number {
+    return this.own + this.elsewhere;
+  }
 
   /** Waits while calls in flight might leave room. Returns the function that settles the call at its real cost. */
   async reserve(most: number): Promise<(cost: number) => void> {
     const cap = most > 0 ? (this.cap ?? Number.POSITIVE_INFINITY) : Number.POSITIVE_INFINITY;
     while (this.spent + this.reserved + most > cap) {
-      if (this.spent + most > cap || this.reserved < 1e-12) {
-        throw new CostCapError(
-          `The cost cap of $${cap} is reached: $${this.spent.toFixed(4)} is spent on this study, and the next call could cost $${most.toFixed(4)}. Raise limits.cost and run again to go on.`,
-        );
-      }
+      if (this.spent + most > cap || this.reserved < 1e-12) throw this.reached(most);
       await new Promise<void>((resolve) => this.waiting.push(resolve));
     }
     this.reserved += most;
     return (cost) => {
       this.reserved -= most;
-      this.spent += cost;
+      this.own += cost;
       for (const wake of this.waiting.splice(0)) wake();
     };
+  }
+
+  /** Ask once a reservation is stored: of two runs that reserve at once, at least one then sees the other's. */
+  stillHolds(): boolean {
+    if (this.cap === undefined) return true;
+    this.elsewhere = this.readElsewhere();
+    return this.spent + this.reserved < this.cap + 1e-9;
+  }
+
+  private reached(most: number): CostCapError {
+    const on = this.elsewhere > 0 ? "this study and those that share its cap" : "this study";
+    return new CostCapError(
+      `The cost cap of $${this.cap} is reached: $${this.spent.toFixed(4)} is spent on ${on}, and the next call could cost $${most.toFixed(4)}. Raise limits.cost and run again to go on.`,
+    );
   }
 }

@@ -7,7 +7,7 @@ import { write } from "@/db/write";
 import type { BranchRef } from "@/server/study/refs";
 import type { PhaseProgress } from "@/server/study/run-progress";
 import { NotFoundError } from "@/server/study/user-error";
-import { FORK_TITLE } from "./explore/fork-run";
+import { FORK_TITLE } from "./shared-spending";
 
 type StoredRun = ReturnType<typeof listRuns>[number];
 type RunRef = { study: string; run: number };
@@ -51,7 +51,7 @@ function describe(run: StoredRun) {
 
 export type RunSummary = ReturnType<typeof describe>;
 
-/** A study's runs, the latest first, and what they spent together, which is what a cap holds against. */
+/** A study's runs, the latest first, and what they spent together. */
 export function describeRuns(db: Db, study: string) {
   const runs = listRuns(db, study);
   return { runs: runs.map(describe), ...spending(runs) };

@@ -8,6 +8,7 @@ import { Budget, CostCapError } from "./budget";
 import { groupCommit } from "./group-commit";
 import { Job } from "./job";
 import type { OpenRemote } from "./remote";
+import { sharedSpending } from "./shared-spending";
 
 export type JobOptions = {
   /** It must exist. */
@@ -47,7 +48,8 @@ export async function runJob(
   const stop = new AbortController();
   const signal = options.signal ? AbortSignal.any([options.signal, stop.signal]) : stop.signal;
   const commit = groupCommit(db, () => job.note("Waiting for another writer to finish."));
-  const budget = new Budget(limits.cost, spentOn(db, run.studyId));
+  const spentElsewhere = sharedSpending(db, study);
+  const budget = new Budget(limits.cost, spentOn(db, run.studyId), spentElsewhere);
   const job: Job = new Job({ ...options, db, run, concurrency: limits.concurrency, budget, signal, commit });
   const heartbeat = setInterval(() => {
     if (isStopRequested(db, run.id)) stop.abort();
@@ -58,6 +60,9 @@ export async function runJob(
   let status: RunStatus = "done";
   let message: string | undefined;
   try {
+    const shared = limits.cost === undefined ? 0 : spentElsewhere();
+    if (shared > 0)
+      job.note(`A study and its forks share one cost cap, and the others have spent $${shared.toFixed(4)} of it.`);
     message = await work(job);
   } catch (error) {
     status = signal.aborted ? "stopped" : error instanceof CostCapError ? "capped" : "failed";

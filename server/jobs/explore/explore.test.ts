@@ -211,3 +211,16 @@ test("under a cost cap a study has one job at a time, or each would spend all th
   await ended(first!);
   expect(refusal).toMatch(/already running/);
 });
+
+test("a study and its forks share one cost cap, also while they run side by side", async () => {
+  const m = { server: "llama.cpp", format: "plain", price: { input: 0, output: 1e5 }, sampling: { maxTokens: 10 } };
+  const { db, served, ended, get, model } = await sampled({ models: { m }, branches: 4, cuts: false });
+  served.config.limits.cost = 9.5;
+  const fork = (into: string, from = ref) => ended(forkRun(db, get, { ...from, model: "m", into }), into);
+  const both = await Promise.all([fork("y"), fork("z")]);
+  expect(both.map(({ status }) => status)).toContain("capped");
+  const later = await fork("w", { study: "y", state: "p/m/1/m", branch: "1" });
+  expect(later.message).toContain("$9.0000 is spent on this study and those that share its cap");
+  expect((await ended(sampleFrom(db, get, { ...ref, offset: 10, n: 4 }))).status).toBe("capped");
+  expect(model.steps).toHaveLength(9);
+});

@@ -9,14 +9,13 @@ import { configSchema } from "@/server/jobs/config";
 import { estimatePlan } from "@/server/jobs/estimate-plan";
 import { runPlan } from "@/server/jobs/run-plan";
 import { storedSampler } from "@/server/jobs/sampler";
+import { FORK_TITLE } from "@/server/jobs/shared-spending";
 import { momentOf } from "@/server/jobs/starts";
 import type { BranchRef } from "@/server/study/refs";
 import { joinEpisode } from "@/server/study/split-episode";
 import { UserError } from "@/server/study/user-error";
 import { forkModel, forkSettings, isUncapped } from "./fork-settings";
 import { type GetServed, orReason } from "./served";
-
-export const FORK_TITLE = "Fork a run";
 
 type Request = BranchRef & { model: string; into: string };
 
