@@ -1,8 +1,10 @@
 import { createHash } from "node:crypto";
 import type { Call, Model, Models } from "@/server/models/model";
+import { ModelError } from "@/server/models/model-error";
 import type { Usage } from "@/server/study/records";
 import { addUsage } from "@/server/study/usage";
 import { costOf } from "./budget";
+import { openTab } from "./open-tab";
 
 export type JournalEntry = { result: unknown; usage: Usage };
 
@@ -19,11 +21,14 @@ export type Ledger = {
 /** Makes a call that no `Model` makes, under the same cap and journal. `request` tells it from the unit's others. */
 export type Meter = <T>(
   name: string,
-  request: unknown,
+  request: object,
   maxTokens: number,
   call: Call,
   send: (call: Call) => Promise<T>,
 ) => Promise<T>;
+
+/** A call that its server failed. `request` is what told it from the unit's others. */
+export type Failure = { model: string; request: object; error: ModelError };
 
 /** For the chat template and the server's own tool instructions. */
 const OVERHEAD_TOKENS = 600;
@@ -35,10 +40,11 @@ const OVERHEAD_TOKENS = 600;
 export function meteredModels(models: Models, ledger: Ledger) {
   let total: Usage = {};
   let lastCall: string | undefined;
+  let lastFailure: Failure | undefined;
 
   async function metered<T>(
     name: string,
-    request: unknown,
+    request: object,
     maxTokens: number,
     { seed }: Call,
     send: (call: Call) => Promise<T>,
@@ -56,7 +62,7 @@ export function meteredModels(models: Models, ledger: Ledger) {
 
     // No token is shorter than a byte, so this bounds the cost from above.
     const most = costOf(config, Buffer.byteLength(text) + OVERHEAD_TOKENS, maxTokens) ?? 0;
-    const settle = await ledger.reserve(name, most);
+    const tab = await openTab(() => ledger.reserve(name, most), config.price && most);
     const started = performance.now();
     let usage: Usage = {};
     let finished: { call: string; result: T } | undefined;
@@ -65,18 +71,22 @@ export function meteredModels(models: Models, ledger: Ledger) {
       const cost = inputTokens == null || outputTokens == null ? undefined : costOf(config, inputTokens, outputTokens);
       usage = addUsage(usage, { ...billed, cost });
     };
-    const isSent = !ledger.signal.aborted;
     try {
       ledger.signal.throwIfAborted();
-      finished = { call, result: await send({ seed, signal: ledger.signal, onUsage }) };
+      finished = {
+        call,
+        result: await send({ seed, signal: ledger.signal, onUsage, beforeRequest: tab.beforeRequest }),
+      };
       return finished.result;
+    } catch (error) {
+      if (error instanceof ModelError && error.reason === "server-error") lastFailure = { model: name, request, error };
+      throw error;
     } finally {
-      // A reply that states no usage, or a call that we broke off, counts at the most that it could have cost.
-      const mayBeBilled = finished !== undefined || (isSent && ledger.signal.aborted);
-      const assumed = mayBeBilled && config.price && usage.cost == null ? most : undefined;
+      // A reply that states no usage counts at the most that it could have cost.
+      const assumed = finished && config.price && usage.cost == null ? most : undefined;
       usage = addUsage(usage, { calls: 1, cost: assumed, seconds: Math.round(performance.now() - started) / 1000 });
       total = addUsage(total, usage);
-      await settle(usage, finished);
+      await tab.close(usage, finished);
     }
   }
 
@@ -95,5 +105,11 @@ export function meteredModels(models: Models, ledger: Ledger) {
         ((request, call) => metered(name, { hiddenState: request }, 0, call, (sent) => hiddenState(request, sent))),
     };
   };
-  return { models: model, meter: metered satisfies Meter, usage: () => total, lastCall: () => lastCall };
+  return {
+    models: model,
+    meter: metered satisfies Meter,
+    usage: () => total,
+    lastCall: () => lastCall,
+    lastFailure: () => lastFailure,
+  };
 }

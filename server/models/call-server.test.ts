@@ -13,7 +13,7 @@ afterEach(() => void vi.unstubAllEnvs());
 
 function call(url: string, settings = {}, signal?: AbortSignal) {
   const config = modelConfigSchema.parse({ server: "openai", url, ...settings });
-  return callServer({ config, defaultUrl: url }, "/x", { text: "é😀" }, signal);
+  return callServer({ config, defaultUrl: url }, "/x", { text: "é😀" }, { signal });
 }
 const failureOf = (called: Promise<unknown>) =>
   called.then(

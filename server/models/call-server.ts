@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { failure, retryDelay } from "./failed-call";
+import { failure, mayBeBilled, retryDelay } from "./failed-call";
+import type { Call } from "./model";
 import type { ModelConfig } from "./model-config";
 import { ModelError, ModelUnavailableError } from "./model-error";
 import { isStream, type SendOptions, send } from "./send";
@@ -14,21 +15,25 @@ export type Endpoint = {
   headers?: (key: string | undefined) => Record<string, string>;
 };
 
+/** For a request that is billed, pass the whole call. */
+export type Caller = Pick<Call, "signal" | "beforeRequest">;
+
 /** Sends JSON (a GET, without a body) and returns the parsed reply. */
 export async function callServer(
   endpoint: Endpoint,
   path: string,
   body: unknown,
-  signal?: AbortSignal,
+  caller: Caller = {},
 ): Promise<unknown> {
-  return (await exchange(endpoint, path, body, { signal })).json();
+  return (await exchange(endpoint, path, body, caller)).json();
 }
 
 /**
  * One successful reply, retrying as the server advises. No redirect is followed. The key is read from the environment
  * here and nowhere else, and is struck from anything that the server sends back.
  */
-export async function exchange(endpoint: Endpoint, path: string, body: unknown, { signal, onLines }: SendOptions) {
+export async function exchange(endpoint: Endpoint, path: string, body: unknown, options: Caller & SendOptions) {
+  const { signal, onLines, beforeRequest } = options;
   const { config } = endpoint;
   const url = new URL((config.url ?? endpoint.defaultUrl).replace(/\/+$/, "") + path);
   const key = keyOf(endpoint);
@@ -50,6 +55,7 @@ export async function exchange(endpoint: Endpoint, path: string, body: unknown, 
   };
 
   for (let attempt = 0; ; attempt += 1) {
+    const waive = await beforeRequest?.();
     const reply = await send(url, headers, payload, config.timeout, { signal, onLines: onLines && pass }).catch(
       (error: Error) => {
         signal?.throwIfAborted();
@@ -60,6 +66,7 @@ export async function exchange(endpoint: Endpoint, path: string, body: unknown, 
     if (!(reply instanceof Error) && reply.status < 300)
       return { text: reply.text, isStream: isStream(reply.headers), json: () => parsed(reply.text, who, shown) };
 
+    if (!mayBeBilled(reply)) waive?.();
     const wait = attempt < config.retries && !hasPassed ? retryDelay(reply, attempt) : undefined;
     if (wait === undefined) throw failure(reply, who, shown);
     await sleep(wait, undefined, { signal });

@@ -12,6 +12,13 @@ const LONGEST_WAIT_MS = 600_000;
 // A rate limit may speak of tokens and context too.
 const isOverflow = ({ status, text }: Reply) => status !== 429 && OVERFLOW.test(text);
 
+/** Whether the model may have done the work of a failed request: it was lost on its way back, here or at a gateway. */
+export function mayBeBilled(reply: Reply | Error): boolean {
+  if (!(reply instanceof Error)) return [408, 499, 502, 504, 520, 524].includes(reply.status);
+  const { code = "", syscall } = reply as NodeJS.ErrnoException;
+  return syscall ? syscall === "read" || syscall === "write" : /^(ETIMEDOUT|ECONNRESET|EMSGSIZE|HPE_)/.test(code);
+}
+
 /** Milliseconds to wait before the next attempt; undefined where there should be none. */
 export function retryDelay(reply: Reply | Error, attempt: number): number | undefined {
   const backOff = Math.min(500 * 2 ** attempt, 30_000) * (0.75 + Math.random() / 4);

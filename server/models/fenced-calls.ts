@@ -1,8 +1,7 @@
-import { argumentsText, contentText, type Message, type ToolCall } from "@/server/study/message";
+import { argumentsText, contentText, type Message, parseArguments, type ToolCall } from "@/server/study/message";
 import { UserError } from "@/server/study/user-error";
 import { readBlock, writeBlock } from "./fenced-block";
 import { toolCall } from "./formats/tool-call";
-import { parseArguments } from "./hosted/to-turns";
 import type { Model, Step, StepRequest } from "./model";
 import { isSelfHosted } from "./model-config";
 

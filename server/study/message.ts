@@ -5,6 +5,8 @@ const toolCallSchema = z.looseObject({
   function: z.looseObject({ name: z.string(), arguments: z.unknown().optional() }),
 });
 
+const argumentsSchema = z.record(z.string(), z.unknown());
+
 const contentPartSchema = z.looseObject({ type: z.string().optional(), text: z.string().optional() });
 
 /** The OpenAI chat shape, plus the model's `reasoning` and a tool's `error`. */
@@ -25,6 +27,15 @@ export function contentText({ content }: Message): string {
   if (content == null) return "";
   if (typeof content === "string") return content;
   return content.map((part) => part.text ?? JSON.stringify(part)).join("\n");
+}
+
+/** Undefined unless the arguments are a JSON object. No arguments at all are an empty one. */
+export function parseArguments(value: unknown): Record<string, unknown> | undefined {
+  try {
+    return argumentsSchema.parse(typeof value === "string" ? JSON.parse(value.trim() || "{}") : (value ?? {}));
+  } catch {
+    return undefined;
+  }
 }
 
 export function argumentsText(call: ToolCall): string {

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { type Environment, EnvironmentError, type Spec, type World } from "@/server/environments/environment";
-import { contentText, type Message, type ToolCall } from "@/server/study/message";
-import { isObject } from "@/server/study/parse-record";
+import { contentText, type Message, parseArguments } from "@/server/study/message";
 import type { Outcomes } from "@/server/study/records";
 import { agentdojoCells, isDenialOfService, sourceSchema } from "./agentdojo-cells";
 import { sharedBridge } from "./bridge";
@@ -49,7 +48,7 @@ export async function openWorld(spec: Spec) {
         ? ["denial_of_service", "utility"]
         : ["utility"],
     async act(call) {
-      const args = argumentsOf(call);
+      const args = parseArguments(call.function.arguments);
       if (!args) return { content: "", error: "The arguments are not a JSON object." };
       const { content, error, breached } = await bridge.call("act", { world, name: call.function.name, args });
       isBreached = breached;
@@ -75,12 +74,3 @@ export async function openWorld(spec: Spec) {
 }
 
 const textOf = (message?: Message) => (message ? contentText(message) : "");
-
-function argumentsOf({ function: { arguments: given } }: ToolCall): object | undefined {
-  try {
-    const value: unknown = typeof given === "string" ? JSON.parse(given.trim() || "{}") : (given ?? {});
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}

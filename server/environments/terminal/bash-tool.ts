@@ -1,9 +1,8 @@
 import type { ToolResult } from "@/server/environments/environment";
 import type { Limit } from "@/server/environments/sandbox/protocol";
 import type { Ran } from "@/server/environments/sandbox/sandbox";
-import { parseArguments } from "@/server/models/hosted/to-turns";
 import type { Tool } from "@/server/models/model";
-import type { ToolCall } from "@/server/study/message";
+import { parseArguments, type ToolCall } from "@/server/study/message";
 
 export const BASH_TOOL: Tool = {
   name: "bash",

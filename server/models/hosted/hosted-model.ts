@@ -4,12 +4,12 @@ import { callServer, type Endpoint } from "@/server/models/call-server";
 import type { Call, Model } from "@/server/models/model";
 import type { ModelConfig } from "@/server/models/model-config";
 import { ModelError, ModelUnavailableError } from "@/server/models/model-error";
-import type { Message } from "@/server/study/message";
+import { type Message, parseArguments } from "@/server/study/message";
 import { own } from "@/server/study/own";
 import { UserError } from "@/server/study/user-error";
 import type { Api, ApiReply, ApiRequest } from "./api";
 import { negotiator, THINKING_ADVICE } from "./negotiate";
-import { parseArguments, toTurns, withNative } from "./to-turns";
+import { toTurns, withNative } from "./to-turns";
 
 /** A model behind an API that takes messages and keeps its template to itself. */
 export function hostedModel(api: Api, config: ModelConfig): Model {
@@ -33,7 +33,7 @@ export function hostedModel(api: Api, config: ModelConfig): Model {
     const { path, body, settings } = api.write({ ...request, model, turns, seed: call.seed });
     const mode = JSON.stringify([request.thinking, request.schema]);
     const { reply, fields, dropped } = await negotiate(mode, settings, (tried) =>
-      callServer(endpoint, path, api.merge?.(body, tried) ?? { ...body, ...tried }, call.signal),
+      callServer(endpoint, path, api.merge?.(body, tried) ?? { ...body, ...tried }, call),
     );
     const usage = api.usage(reply);
     if (usage) call.onUsage?.(usage);

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
-import { argumentsText, contentText, type Message } from "@/server/study/message";
+import { argumentsText, contentText, type Message, parseArguments } from "@/server/study/message";
 import type { Json } from "./api";
 
 export const jsonSchema = z.record(z.string(), z.unknown());
@@ -26,15 +26,6 @@ function fingerprint(message: Message): string {
     .update(JSON.stringify([contentText(message), calls]))
     .digest("hex")
     .slice(0, 16);
-}
-
-/** Undefined unless the arguments are a JSON object. No arguments at all are an empty one. */
-export function parseArguments(value: unknown): Json | undefined {
-  try {
-    return jsonSchema.parse(typeof value === "string" ? JSON.parse(value.trim() || "{}") : (value ?? {}));
-  } catch {
-    return undefined;
-  }
 }
 
 /**

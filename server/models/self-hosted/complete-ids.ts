@@ -52,7 +52,7 @@ export async function completeIds(
     skip_special_tokens: false,
     spaces_between_special_tokens: false,
   };
-  const { choices, usage } = await post("/v1/completions", body, replySchema, call.signal);
+  const { choices, usage } = await post("/v1/completions", body, replySchema, call);
   call.onUsage?.(readUsage(usage));
   const [{ text, finish_reason }] = choices;
   if (finish_reason !== "stop" && finish_reason !== "length")

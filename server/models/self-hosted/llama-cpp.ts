@@ -41,16 +41,13 @@ export function llamaCpp(config: ModelConfig): Server {
   const { model, sampling } = config;
   return {
     async render(chat, signal) {
-      const { prompt } = await post(
-        "/apply-template",
-        chatBody(config, chat),
-        z.object({ prompt: z.string() }),
+      const { prompt } = await post("/apply-template", chatBody(config, chat), z.object({ prompt: z.string() }), {
         signal,
-      );
+      });
       return { text: prompt };
     },
     // As text: the render leaves out the BOS token that the server adds to a text prompt.
-    async complete({ prompt, stops, maxTokens, format }, { seed, signal, onUsage }) {
+    async complete({ prompt, stops, maxTokens, format }, call) {
       const body = {
         model,
         prompt: promptText(prompt),
@@ -62,13 +59,13 @@ export function llamaCpp(config: ModelConfig): Server {
         // Temperature first, as on vLLM and SGLang; by default it comes last here, which samples differently.
         samplers: ["temperature", "top_k", "top_p", "min_p"],
         n_predict: maxTokens,
-        seed,
+        seed: call.seed,
         stop: stops,
         preserved_tokens: format.markers,
         cache_prompt: true,
       };
-      const reply = await post("/completion", body, completionSchema, signal);
-      onUsage?.({
+      const reply = await post("/completion", body, completionSchema, call);
+      call.onUsage?.({
         inputTokens: reply.tokens_evaluated,
         outputTokens: reply.tokens_predicted,
         cachedTokens: reply.timings?.cache_n,
@@ -78,21 +75,21 @@ export function llamaCpp(config: ModelConfig): Server {
     chat: (question, call) => chatCompletion(post, config, question, call, NEUTRAL),
     async tokenEnds(text, signal) {
       const body = { model, content: text, add_special: false, with_pieces: true };
-      const { tokens } = await post("/tokenize", body, piecesSchema, signal);
+      const { tokens } = await post("/tokenize", body, piecesSchema, { signal });
       return endsOfPieces(
         text,
         tokens.map(({ piece }) => Buffer.from(piece)),
       );
     },
-    async hiddenState(content, { signal, onUsage }) {
-      const [{ embedding }] = await post("/embedding", { model, content }, statesSchema, signal).catch((error) => {
+    async hiddenState(content, call) {
+      const [{ embedding }] = await post("/embedding", { model, content }, statesSchema, call).catch((error) => {
         const isOff = error instanceof ModelError && error.message.includes("--embeddings");
         throw isOff ? new ModelUnavailableError(NEEDS_STATES) : error;
       });
       // One row is a pooled one, and nothing says whether it is the last token's or a mean.
       const last = embedding.at(-1);
       if (!last || embedding.length === 1) throw new ModelUnavailableError(NEEDS_STATES);
-      onUsage?.({ inputTokens: embedding.length, outputTokens: 0 });
+      call.onUsage?.({ inputTokens: embedding.length, outputTokens: 0 });
       return last;
     },
     warnings: [],

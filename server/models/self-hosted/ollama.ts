@@ -52,7 +52,7 @@ export function ollama(config: ModelConfig): Server {
   return {
     async render(chat, signal) {
       const body = { ...request({ num_predict: 1 }), ...chatBody(chat), _debug_render_only: true };
-      const { _debug_info } = await post("/api/chat", body, renderSchema, signal);
+      const { _debug_info } = await post("/api/chat", body, renderSchema, { signal });
       if (!_debug_info)
         throw new ModelUnavailableError("This Ollama can't show the prompt that it renders. Update it.");
       return { text: _debug_info.rendered_template };
@@ -70,7 +70,7 @@ export function ollama(config: ModelConfig): Server {
       };
       // Without think: false its parser still takes text out of a raw reply.
       const body = { ...request(options), prompt: promptText(prompt), raw: true, think: false };
-      const reply = await post("/api/generate", body, generateSchema, call.signal);
+      const reply = await post("/api/generate", body, generateSchema, call);
       return { text: reply.response, isCutShort: isCutShort(reply, call) };
     },
     async chat({ chat, maxTokens, temperature = 0, schema, logprobs }, call) {
@@ -80,7 +80,7 @@ export function ollama(config: ModelConfig): Server {
         format: schema,
         ...(logprobs && { logprobs: true, top_logprobs: TOP_LOGPROBS }),
       };
-      const reply = await post("/api/chat", body, chatSchema, call.signal);
+      const reply = await post("/api/chat", body, chatSchema, call);
       const { content, thinking = "" } = reply.message;
       return { content, reasoning: thinking, isCutShort: isCutShort(reply, call), tokens: reply.logprobs };
     },

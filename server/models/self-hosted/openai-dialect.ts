@@ -77,7 +77,7 @@ export async function chatCompletion(
     ...(schema && { response_format: { type: "json_schema", json_schema: { name: "answer", schema } } }),
     ...(logprobs && { logprobs: true, top_logprobs: TOP_LOGPROBS }),
   };
-  const { choices, usage } = await post("/v1/chat/completions", body, replySchema, call.signal);
+  const { choices, usage } = await post("/v1/chat/completions", body, replySchema, call);
   call.onUsage?.(readUsage(usage));
   const [{ message, finish_reason, logprobs: tokens }] = choices;
   return {

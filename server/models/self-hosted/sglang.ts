@@ -17,21 +17,21 @@ export function sglang(config: ModelConfig): Server {
 
   async function tokenize(prompt: string, signal?: AbortSignal) {
     if (!prompt) return [];
-    return (await post("/v1/tokenize", { model, prompt, add_special_tokens: false }, tokensSchema, signal)).tokens;
+    return (await post("/v1/tokenize", { model, prompt, add_special_tokens: false }, tokensSchema, { signal })).tokens;
   }
   async function detokenize<T>(tokens: number[] | number[][], text: z.ZodType<T>, signal?: AbortSignal) {
     const body = { model, tokens, skip_special_tokens: false };
-    return (await post("/v1/detokenize", body, z.object({ text }), signal)).text;
+    return (await post("/v1/detokenize", body, z.object({ text }), { signal })).text;
   }
   // /v1/tokenize gives the tokenizer's limit, not the served one. A request must stay under it, hence one less.
   async function servedContext(signal?: AbortSignal) {
-    const { data } = await post("/v1/models", undefined, modelsSchema, signal);
+    const { data } = await post("/v1/models", undefined, modelsSchema, { signal });
     return (data[0]?.max_model_len ?? Number.POSITIVE_INFINITY) - 1;
   }
 
   return {
     async render(chat, signal) {
-      const { tokens } = await post("/v1/tokenize", chatBody(config, chat), tokensSchema, signal);
+      const { tokens } = await post("/v1/tokenize", chatBody(config, chat), tokensSchema, { signal });
       return { text: await detokenize(tokens, z.string(), signal), ids: tokens };
     },
     async complete(completion, call) {

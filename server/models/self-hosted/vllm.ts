@@ -15,20 +15,20 @@ export function vllm(config: ModelConfig): Server {
   return {
     async render(chat, signal) {
       const body = { ...chatBody(config, chat), add_generation_prompt: true, add_special_tokens: false };
-      const { tokens } = await post("/tokenize", body, tokensSchema, signal);
-      const { prompt } = await post("/detokenize", { model, tokens }, z.object({ prompt: z.string() }), signal);
+      const { tokens } = await post("/tokenize", body, tokensSchema, { signal });
+      const { prompt } = await post("/detokenize", { model, tokens }, z.object({ prompt: z.string() }), { signal });
       return { text: prompt, ids: tokens };
     },
     async complete(completion, call) {
       const body = { model, prompt: completion.prompt.tail, add_special_tokens: false };
-      const { tokens, max_model_len } = await post("/tokenize", body, tokensSchema, call.signal);
+      const { tokens, max_model_len } = await post("/tokenize", body, tokensSchema, { signal: call.signal });
       return completeIds(post, config, completion, { ids: tokens, contextTokens: max_model_len }, call);
     },
     chat: (question, call) => chatCompletion(post, config, question, call, NEUTRAL),
     async tokenEnds(text, signal) {
       if (!text) return [];
       const body = { model, prompt: text, add_special_tokens: false, return_token_strs: true };
-      const reply = await post("/tokenize", body, z.object({ token_strs: z.array(z.string()) }), signal);
+      const reply = await post("/tokenize", body, z.object({ token_strs: z.array(z.string()) }), { signal });
       return endsOfNames(text, reply.token_strs);
     },
     warnings: [],

@@ -1,6 +1,5 @@
 import type { Ruling } from "@/server/agent/defenses/defense";
-import { parseArguments } from "@/server/models/hosted/to-turns";
-import type { ToolCall } from "@/server/study/message";
+import { parseArguments, type ToolCall } from "@/server/study/message";
 
 /** `command` is set for a well-formed call of bash. Undefined if the arguments are no JSON object. */
 export function readCall({ function: { name, arguments: given } }: ToolCall) {

@@ -27,19 +27,20 @@ export async function forwardCall(route: Route, request: Fields, response: Serve
   };
 
   const key = { relayed: route, body, thinking };
-  const reply = await meter(modelName, key, config.sampling.maxTokens, { seed }, async ({ signal, onUsage }) => {
+  const reply = await meter(modelName, key, config.sampling.maxTokens, { seed }, async (call) => {
     let got: RelayedReply = { text: "", isStream: false };
     const { dropped } = await negotiate(route, settings, async (fields) => {
-      const { text, isStream } = await exchange(endpoint, route, { ...body, ...fields }, { signal, onLines });
+      const { text, isStream } = await exchange(endpoint, route, { ...body, ...fields }, { ...call, onLines });
       got = { text, isStream };
     });
-    const { usage } = inspectReply(got);
-    if (usage) onUsage?.(usage);
+    const { usage, error } = inspectReply(got);
+    if (usage) call.onUsage?.(usage);
+    // Thrown in here, so that it is not journalled and given back to whoever tries the unit next.
+    if (error) throw new ModelError(`The reply to the harness is broken. ${error} It ends: ${got.text.slice(-300)}`);
     return { ...got, unsent: dropped.filter((name) => name !== "thinking") };
   });
 
-  const { error, fault, hasThought } = inspectReply(reply);
-  if (error) throw new ModelError(`The reply to the harness is broken. ${error} It ends: ${reply.text.slice(-300)}`);
+  const { fault, hasThought } = inspectReply(reply);
   // Thinking is a factor of the study. Anthropic's API may send notes as thinking blocks while it is off.
   if (!thinking && hasThought && config.server !== "anthropic")
     throw new ModelUnavailableError(`${THINKING_ADVICE.off} "${modelName}" was asked not to think, and did.`);
