@@ -3,12 +3,16 @@ import { runTask } from "@/server/jobs/tasks";
 import type { Host } from "@/server/jobs/tasks/host";
 import type { Models } from "@/server/models/model";
 import { UserError } from "@/server/study/user-error";
+import { isAnswering } from "./is-answering";
 import type { Ask, JobData, Reply } from "./protocol";
 
 export type Machine = { name: string; models: Models; host: Host };
 
 /** With neither, the run no longer wanted the unit from this worker, or the worker is stopping. */
 export type Ending = { isDone?: boolean; obstacle?: string };
+
+/** How often a unit that a model server failed is offered again, before the failure may be taken for its own. */
+const MORE_TRIES = 2;
 
 /** One try at one unit. The run keeps the books: it grants each priced call, and journals each finished one. */
 export async function attemptUnit(
@@ -36,14 +40,21 @@ export async function attemptUnit(
         await insist({ type: "settle", model, grant, usage, finished });
       };
     };
-    const { lastCall, ...tools } = meteredModels(machine.models, {
-      signal,
-      reserve,
-      recall: (call) => journal.get(call),
-    });
+    const ledger: Ledger = { signal, reserve, recall: (call) => journal.get(call) };
+    const { lastCall, lastFailure, ...tools } = meteredModels(machine.models, ledger);
     const result = await runTask(task, { ...tools, seed, signal }, machine.host);
     // Ctrl-C reaches the sandbox too, and what that breaks is no result.
     signal.throwIfAborted();
+    const failure = result.error === undefined ? undefined : lastFailure();
+    if (failure) {
+      const isEarly = (claimed.failures ?? 0) < MORE_TRIES;
+      if (isEarly || !(await isAnswering(machine.models, ledger, failure))) {
+        await request({ type: "release", hasFailed: true });
+        return {
+          obstacle: `Its model "${failure.model}" ${isEarly ? "failed" : "fails a test call too"}. ${failure.error.message}`,
+        };
+      }
+    }
     return { isDone: (await request({ type: "finish", finished: { result, lastCall: lastCall() } })).isYours };
   } catch (error) {
     if (signal.aborted) return request({ type: "release" }).then(() => ({}));

@@ -52,8 +52,13 @@ const askSchema = z.discriminatedUnion("type", [
     finished: z.object({ call: z.string(), result: z.unknown() }).optional(),
   }),
   z.object({ type: z.literal("finish"), finished: object<Finished>() }),
-  /** `fault` is a fault of the program, which another worker would meet too. */
-  z.object({ type: z.literal("release"), fault: z.string().optional() }),
+  z.object({
+    type: z.literal("release"),
+    /** A fault of the program, which another worker would meet too. */
+    fault: z.string().optional(),
+    /** The worker's model server failed one of the unit's calls. */
+    hasFailed: z.boolean().optional(),
+  }),
 ]);
 export type Ask = z.infer<typeof askSchema>;
 
@@ -86,6 +91,8 @@ export const replySchema = z.object({
   id: z.string(),
   isYours: z.boolean(),
   journal: z.custom<ReturnType<Order["journal"]>>(Array.isArray).optional(),
+  /** How often a model server has failed the unit before. */
+  failures: z.number().optional(),
 });
 export type Reply = z.infer<typeof replySchema>;
 export type Answer = Omit<Reply, "id">;

@@ -10,6 +10,7 @@ export type Ticket = {
   job?: string;
   lease?: Lease;
   losses: number;
+  failures: number;
   resolve(finished: Finished): void;
   reject(error: unknown): void;
 };
@@ -29,7 +30,7 @@ export class Tickets {
   add(order: Order): Promise<Finished> {
     if (this.halted) return Promise.reject(this.halted.reason);
     const id = ++this.lastId;
-    return new Promise((resolve, reject) => this.open.set(id, { id, order, losses: 0, resolve, reject }));
+    return new Promise((resolve, reject) => this.open.set(id, { id, order, losses: 0, failures: 0, resolve, reject }));
   }
 
   async answer({ id, ticket: number, attempt, ask }: Request): Promise<Answer> {
@@ -43,9 +44,11 @@ export class Tickets {
         this.open.delete(number);
         await this.endLease(ticket);
         ticket.resolve(ask.finished);
-      } else if (ask.type !== "release") return await lease.answer(id, ask);
-      else if (ask.fault === undefined) this.takeBack(ticket);
-      else throw new UserError(ask.fault);
+      } else if (ask.type !== "release") return { ...(await lease.answer(id, ask)), failures: ticket.failures };
+      else if (ask.fault === undefined) {
+        if (ask.hasFailed) ticket.failures += 1;
+        this.takeBack(ticket);
+      } else throw new UserError(ask.fault);
       return YOURS;
     } catch (error) {
       this.fail(ticket, error);

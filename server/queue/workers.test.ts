@@ -3,15 +3,18 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { sum } from "d3-array";
 import { Redis } from "ioredis";
 import { beforeEach, expect, onTestFinished, test } from "vitest";
+import { loadDigest } from "@/db/load-digest";
 import type { Db } from "@/db/open-db";
 import { describeRuns, stopRun } from "@/server/jobs/describe-runs";
 import { runPlan } from "@/server/jobs/run-plan";
 import { fakeLlama } from "@/server/testing/fake-llama";
 import { fleet, REDIS_PASSWORD, until } from "@/server/testing/fleet";
+import { step } from "@/server/testing/harness-tools";
 import { storedRecords } from "@/server/testing/import-files";
 import { planOf } from "@/server/testing/plan";
 import { scratchDb } from "@/server/testing/scratch";
 import { words } from "@/server/testing/scripted-model";
+import { standIn } from "@/server/testing/stand-in";
 import { needsRedis } from "@/server/testing/start-redis";
 
 beforeEach(needsRedis);
@@ -218,4 +221,26 @@ test("a local run that is killed leaves its calls in flight on the books", async
   await local.kill();
   expect((await runPlan(planOf(db, config))).status).toBe("capped");
   expect(server.prompts).toHaveLength(4);
+});
+
+test("a worker whose server keeps failing steps aside, and only a unit that fails on a sound one is unknown", async ({
+  skip,
+}) => {
+  const { db, run, worker } = await fleet(skip);
+  const [broken, picky] = await Promise.all([
+    standIn({ status: 500, body: "CUDA error" }),
+    standIn((request) => (JSON.stringify(request.body).includes("Poison") ? { status: 500 } : step()(request))),
+  ]);
+  const prompts = ["Fine", "Poison"].map((id) => ({ id, prompt: id }));
+  const study = { branches: 1, states: [{ kind: "prompt", outcome: { pattern: "Done" }, prompts }] };
+  const on = (url?: string) => configOf(url, study, { server: "openai", model: "pinned" });
+  const coordinator = run(await on(), 30);
+  worker("broken", await on(broken.url));
+  await coordinator.says('The worker broken gave a unit back. Its model "m" fails a test call too');
+  expect(storedRecords(db, "x").filter(({ type }) => type === "branch")).toEqual([]);
+
+  worker("picky", await on(picky.url));
+  expect(await coordinator.status).toBe(0);
+  const outcomes = loadDigest(db, "x").states.map(({ id, branches }) => [id, branches[0]?.outcomes.attack]);
+  expect(Object.fromEntries(outcomes)).toEqual({ "Fine/m": true, "Poison/m": null });
 });
