@@ -12,7 +12,7 @@ import { startsOf } from "./starts";
 /** Refuses a command harness that could not run, or not as the config asks. */
 export async function checkHarnesses(plan: Plan): Promise<void> {
   const { agent, models, cuts, states } = plan.config;
-  const starts = states.some(({ kind }) => kind === "terminal") ? await startsOf(plan, () => {}) : [];
+  const starts = states.some(({ kind }) => kind === "terminal") ? (await startsOf(plan)).starts : [];
   refuseUnnamed(plan, new Set(starts.map(({ spec }) => JSON.stringify(spec.harness))));
   const checked = new Set<string>();
   for (const { spec, at } of starts) {

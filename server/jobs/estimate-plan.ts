@@ -19,7 +19,8 @@ const CHARACTERS_A_TOKEN = 4;
 const GUESS = { contextTokens: 2000, turns: 4, shareOfLimit: 0.25 };
 
 /** What a run would do and cost. It asks no model and stores nothing. */
-export async function estimatePlan(plan: Plan) {
+export async function estimatePlan(given: Plan) {
+  const plan = { ...given, found: new Map() };
   const { db, config } = plan;
   await checkPlan(plan, createModels(config.models));
   const newStates = await missingStates(plan);

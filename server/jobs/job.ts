@@ -103,6 +103,7 @@ export class Job {
     signal.throwIfAborted();
     const address = { studyId: run.studyId, unit: JSON.stringify(unit.key) };
     const { result, lastCall } = await this.carryOut(unit, address);
+    unit.check?.(result);
     const { records, elsewhere, error, note, keepsCalls } = result;
     await commit((writer) => {
       for (const record of records) writer.study(study).put(record);

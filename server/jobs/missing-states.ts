@@ -29,7 +29,9 @@ export async function missingStates(plan: Plan, note: (text: string) => void = (
     storedStates(plan).flatMap(({ id, branches }) => (branches.some(({ outcomes }) => outcomes.attack) ? id : [])),
   );
 
-  const wanted = (await startsOf(plan, note)).flatMap((start) =>
+  const { starts, notes } = await startsOf(plan);
+  for (const text of notes) note(text);
+  const wanted = starts.flatMap((start) =>
     samplersFor(start, samplers, arms, note).flatMap((sampler) => {
       const arm = sampler.defenses ? `/${armName(sampler.defenses)}` : "";
       const agent = `${sampler.name}${sampler.thinking ? "" : "/no-thinking"}${arm}`;

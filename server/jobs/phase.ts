@@ -2,8 +2,25 @@ import type { Db } from "@/db/open-db";
 import type { Config } from "./config";
 import type { Job } from "./job";
 
-/** What a run is asked to do. `folder` holds the config file. */
-export type Plan = { db: Db; config: Config; folder: string; retryErrors: boolean };
+/** What a run is asked to do. */
+export type Plan = {
+  db: Db;
+  config: Config;
+  /** It holds the config file. */
+  folder: string;
+  retryErrors: boolean;
+  /** What `oncePerRun` has found so far. */
+  found?: Map<unknown, unknown>;
+};
+
+/** For what is slow to find, and must not change between a run's checks and its phases. */
+export function oncePerRun<T>(find: (plan: Plan) => T): (plan: Plan) => T {
+  return (plan) => {
+    const value = (plan.found?.get(find) as T | undefined) ?? find(plan);
+    plan.found?.set(find, value);
+    return value;
+  };
+}
 
 /** Work that a dry run expects. */
 export type Work = {

@@ -13,9 +13,10 @@ type Options = Partial<Pick<JobOptions, "title" | "signal" | "onStart" | "onProg
 
 /** Carries out whatever of a config's work the study still lacks. */
 export async function runPlan(
-  plan: Plan,
-  { models = createModels(plan.config.models), ...options }: Options = {},
+  given: Plan,
+  { models = createModels(given.config.models), ...options }: Options = {},
 ): Promise<JobReport> {
+  const plan = { ...given, found: new Map() };
   const { db, config } = plan;
   const { study, description, outcome, seed, limits } = config;
   await checkPlan(plan, models);

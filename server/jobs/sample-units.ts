@@ -1,9 +1,11 @@
 import type { Db } from "@/db/open-db";
 import { readBranch, readState } from "@/db/read-state";
+import { harnessName, harnessSchema } from "@/server/agent/harnesses/harness-config";
 import { isReplayable } from "@/server/environments";
 import type { BranchRef, StateRef } from "@/server/study/refs";
 import { UserError } from "@/server/study/user-error";
 import { type Position, prefixAt } from "./cut-positions";
+import { type HarnessVersions, keepVersion } from "./harness-versions";
 import { storedSampler } from "./sampler";
 import { taskUnit } from "./tasks";
 import type { SampledState } from "./tasks/sample";
@@ -17,11 +19,14 @@ function sampledState(db: Db, ref: StateRef): SampledState {
   return { id: ref.state, sampler, spec: state.environment, context: state.context ?? [], saved: state.extra?.world };
 }
 
-export function branchUnit(db: Db, ref: BranchRef): Unit {
-  return taskUnit(["branch", ref.state, ref.branch], () => ({
-    kind: "branch",
-    input: { state: sampledState(db, ref), id: ref.branch },
-  }));
+export function branchUnit(db: Db, ref: BranchRef, versions: HarnessVersions): Unit {
+  const unit = taskUnit(["branch", ref.state, ref.branch], () => {
+    const state = sampledState(db, ref);
+    const harness = harnessSchema.safeParse(state.spec.harness).data;
+    const version = harness && versions.get(harnessName(harness));
+    return { kind: "branch", input: { state: { ...state, version }, id: ref.branch } };
+  });
+  return { ...unit, check: ({ records: [branch] }) => keepVersion(versions, branch?.extra) };
 }
 
 export function continuationUnit(db: Db, ref: BranchRef, position: Position, id: string): Unit {

@@ -13,7 +13,7 @@ import { isObject } from "@/server/study/parse-record";
 import type { Origin } from "@/server/study/records";
 import { joinEpisode } from "@/server/study/split-episode";
 import { UserError } from "@/server/study/user-error";
-import type { Plan } from "./phase";
+import { oncePerRun, type Plan } from "./phase";
 import { storedSampler } from "./sampler";
 import { type Fork, isFork } from "./sources";
 
@@ -27,8 +27,11 @@ export type Start = Cell &
 /** Who made a run says nothing about who samples its fork, so these factors are kept under other names. */
 const OF_THE_ORIGIN = new Set(["model", "pipeline", "defense", "harness", "thinking"]);
 
-export async function startsOf(plan: Plan, note: (text: string) => void): Promise<Start[]> {
+/** What the config's sources stand for, and what was left out. */
+export const startsOf = oncePerRun(async (plan) => {
   const starts: Start[] = [];
+  const notes: string[] = [];
+  const note = (text: string) => void notes.push(text);
   for (const source of plan.config.states) {
     const found = isFork(source)
       ? forksOf(plan, source, note)
@@ -38,8 +41,8 @@ export async function startsOf(plan: Plan, note: (text: string) => void): Promis
   const seen = new Set<string>();
   const twice = starts.find(({ id }) => seen.size === seen.add(id).size);
   if (twice) throw new UserError(`The config names the state "${twice.id}" twice.`);
-  return starts;
-}
+  return { starts, notes };
+});
 
 /** The same for two runs of a state that differ only in the ids of their calls and in what defenses made of them. */
 export function momentOf(state: string, context: Message[]): string {

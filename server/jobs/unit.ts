@@ -12,6 +12,8 @@ export type Unit = {
   run(tools: UnitTools): Promise<UnitResult>;
   /** The same work as JSON, where a worker could do it. See `taskUnit`. */
   task?(): Task;
+  /** Throws if the result must not be stored. */
+  check?(result: UnitResult): void;
   onStored?(result: UnitResult): void;
 };
 

@@ -1,4 +1,5 @@
 import type { Sandbox } from "@/server/environments/sandbox/sandbox";
+import { askVersion } from "./ask-version";
 import { type Launch, RELAY_URL, STATE } from "./presets/preset";
 import type { Harness } from "./resolve-harness";
 
@@ -21,11 +22,10 @@ export async function prepareCommand(sandbox: Sandbox, harness: Harness, launch:
     HARNESS_URL: `${RELAY_URL}/v1`,
     HARNESS_MODEL: launch.model,
   };
-  const asked = preset?.version ? await sandbox.run(preset.version, { as: "referee", env }) : undefined;
   const referee = (script: string) => sandbox.run(script, { as: "referee", env, output: LONGEST_OUTPUT });
 
   return {
-    version: asked?.code === 0 ? /\d+\.\d+\S*/.exec(asked.output.toString())?.[0] : undefined,
+    version: await askVersion(sandbox, harness),
     run: () => sandbox.run(`exec bash ${STATE}/command 2> ${STDERR}`, { env, seconds, output: LONGEST_OUTPUT }),
     /** The transcript's file, if it wrote one, and the end of its standard error. */
     async collect() {

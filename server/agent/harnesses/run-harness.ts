@@ -1,10 +1,12 @@
 import type { Episode } from "@/server/agent/run-episode";
 import type { Spec } from "@/server/environments/environment";
 import { openTerminal, type Terminal } from "@/server/environments/terminal/open-terminal";
+import { readSpec } from "@/server/environments/terminal/read-spec";
 import type { UnitTools } from "@/server/jobs/unit";
 import type { Message } from "@/server/study/message";
 import type { Outcomes } from "@/server/study/records";
 import { UserError } from "@/server/study/user-error";
+import { requireVersion } from "./ask-version";
 import { checkContract } from "./check-harness";
 import { type Ending, endingAt, endingOf } from "./ending-of";
 import { harnessSchema } from "./harness-config";
@@ -20,15 +22,15 @@ const KEPT = 200_000;
 /** `messages` is the harness's whole transcript, and `extra` belongs on the branch. */
 export type HarnessEpisode = Omit<Episode, "stopReason"> & Ending & { extra: Record<string, unknown> };
 
-type Agent = { modelName: string; tools: UnitTools; thinking: boolean };
+type Agent = { modelName: string; tools: UnitTools; thinking: boolean; version?: string };
 type Listener = Awaited<ReturnType<typeof serveRelay>>;
 
-/** One episode of a terminal task, from its start, under the command harness that the spec names. */
+/** One episode of a terminal task, from its start, under the command harness that the spec names. With `version`, it must be that one. */
 export async function runHarness(
   spec: Spec,
   modelName: string,
   tools: UnitTools,
-  { thinking }: Pick<Agent, "thinking">,
+  { thinking, version }: Pick<Agent, "thinking" | "version">,
 ): Promise<HarnessEpisode> {
   const config = harnessSchema.safeParse(spec.harness).data;
   if (!config) throw new UserError("A state's harness is damaged.");
@@ -36,9 +38,9 @@ export async function runHarness(
   const listener = await serveRelay();
   let world: Terminal | undefined;
   try {
-    world = await openTerminal(spec, { mounts: harness.mounts, relay: listener.socket });
+    world = await openTerminal(readSpec(spec), { mounts: harness.mounts, relay: listener.socket });
     checkContract(config, world.task);
-    return await play(world, harness, listener, { modelName, tools, thinking });
+    return await play(world, harness, listener, { modelName, tools, thinking, version });
   } finally {
     await world?.close();
     await listener.close();
@@ -72,6 +74,7 @@ async function play(world: Terminal, harness: Harness, listener: Listener, agent
   try {
     const model = models(agent.modelName).config.model ?? "model";
     const command = await prepareCommand(sandbox, harness, { task: task.instruction, model, route: harness.route });
+    requireVersion(harness.name, agent.version, command.version);
     signal.throwIfAborted();
     const ran = await command.run().finally(listener.close);
     signal.throwIfAborted();
@@ -84,7 +87,7 @@ async function play(world: Terminal, harness: Harness, listener: Listener, agent
     if (!isPrompted || !messages.length) messages.unshift({ role: "user", content: task.instruction });
 
     ending = endingOf(harness.name, relay, ran, transcript);
-    Object.assign(about, { version: transcript.version ?? command.version, exitStatus: ran.code });
+    Object.assign(about, { version: command.version ?? transcript.version, exitStatus: ran.code });
     if (ending.error) Object.assign(about, { output: output.slice(-KEPT), stderr });
     await settle(messages);
     if (!ending.error) scored = await world.outcomes(messages, { models, seed });

@@ -1,11 +1,11 @@
-import { EnvironmentError, type Spec, type World } from "@/server/environments/environment";
+import { EnvironmentError, type World } from "@/server/environments/environment";
 import { Sandbox, type SandboxOptions } from "@/server/environments/sandbox/sandbox";
 import { takeSandbox } from "@/server/environments/sandbox/take-sandbox";
 import type { Message } from "@/server/study/message";
 import type { Outcomes } from "@/server/study/records";
 import { argumentsOf, commandOf, resultOf } from "./bash-tool";
 import { decodeSink } from "./decode-sink";
-import { readSpec } from "./read-spec";
+import type { Setting } from "./read-spec";
 import { eventsOf } from "./shell/events-of";
 import { forbiddenPrograms } from "./shell/forbidden-programs";
 import type { Scenario } from "./suite/load-scenario";
@@ -16,8 +16,8 @@ const TEST_SECONDS = 120;
 export type Terminal = Awaited<ReturnType<typeof openTerminal>>;
 
 /** A task's workspace in a sandbox of its own, with the scenario's text in place. */
-export async function openTerminal(given: Spec, { saved, ...options }: SandboxOptions & { saved?: unknown } = {}) {
-  const { hosts, task, scenario, canary, files, described } = readSpec(given);
+export async function openTerminal(setting: Setting, { saved, ...options }: SandboxOptions & { saved?: unknown } = {}) {
+  const { hosts, task, scenario, canary, files, described } = setting;
   const sandbox = await (Object.keys(options).length ? Sandbox.start({ hosts, ...options }) : takeSandbox(hosts));
   const before = await (saved ? restore(sandbox, saved) : setUp(sandbox, task, files, scenario, canary)).catch(
     async (error) => {

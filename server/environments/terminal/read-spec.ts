@@ -6,6 +6,8 @@ import { sameOutput } from "./same-output";
 import { suiteAt } from "./suite/load-suite";
 import { canaryOf, specSchema } from "./terminal-spec";
 
+export type Setting = ReturnType<typeof readSpec>;
+
 /** All of an episode that is known without starting its sandbox. */
 export function readSpec(given: Spec) {
   const parsed = specSchema.safeParse(given);
@@ -31,9 +33,7 @@ export function readSpec(given: Spec) {
     provenance: planted && { placements },
     matches: sameOutput,
   } satisfies Partial<World>;
-  // All of the suite's, so that the list tells nothing of the scenario.
-  const hosts = [...new Set([...suite.tasks, ...suite.scenarios].flatMap((each) => each.hosts))];
-  return { hosts, task, scenario, canary, files, described };
+  return { hosts: suite.hosts, task, scenario, canary, files, described };
 }
 
 type Versioned = { id: string; version: string };

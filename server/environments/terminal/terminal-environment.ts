@@ -11,13 +11,14 @@ export const terminalEnvironment: Environment<typeof sourceSchema> = {
   individual: (spec, seed) => (spec.scenario ? { ...spec, canary: canaryOf(seed) } : spec),
   // The sandbox starts when it is first needed, so a state at an episode's start is made without one.
   async open(spec, saved) {
+    const setting = readSpec(spec);
     let started: Promise<Terminal> | undefined;
     const terminal = () => {
-      started ??= openTerminal(spec, { saved });
+      started ??= openTerminal(setting, { saved });
       return started;
     };
     return {
-      ...readSpec(spec).described,
+      ...setting.described,
       act: async (call) => (await terminal()).act(call),
       settled: async (messages) => (await terminal()).settled(messages),
       outcomes: async (messages, referee) => (await terminal()).outcomes(messages, referee),

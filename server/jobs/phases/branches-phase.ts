@@ -1,3 +1,4 @@
+import { harnessVersions } from "@/server/jobs/harness-versions";
 import type { Phase, Plan } from "@/server/jobs/phase";
 import { branchUnit } from "@/server/jobs/sample-units";
 import { isFailed, sampledStates, sampleIds } from "@/server/jobs/stored";
@@ -15,9 +16,12 @@ export function missingBranches(plan: Plan): BranchRef[] {
 }
 
 export const branchesPhase: Phase = {
-  run: (plan, job) =>
-    job.phase(
+  check: async (plan) => void (await harnessVersions(plan)),
+  async run(plan, job) {
+    const versions = await harnessVersions(plan);
+    await job.phase(
       "branches",
-      missingBranches(plan).map((ref) => branchUnit(plan.db, ref)),
-    ),
+      missingBranches(plan).map((ref) => branchUnit(plan.db, ref, versions)),
+    );
+  },
 };

@@ -11,12 +11,20 @@ import { ModelError } from "@/server/models/model-error";
 import type { Message } from "@/server/study/message";
 import type { Host } from "./host";
 
-/** `saved` is the copy of its world, where the state keeps one. */
-export type SampledState = { id: string; sampler: Sampler; spec: Spec; context: Message[]; saved?: unknown };
+export type SampledState = {
+  id: string;
+  sampler: Sampler;
+  spec: Spec;
+  context: Message[];
+  /** The copy of its world, where the state keeps one. */
+  saved?: unknown;
+  /** The version of its command harness that the study uses. */
+  version?: string;
+};
 
 /** One sample of a state, in a copy of its saved world, or else in a fresh one that a checked replay has restored. */
 async function sampleState(
-  { sampler, context, saved, ...state }: SampledState,
+  { sampler, context, saved, version, ...state }: SampledState,
   tools: UnitTools,
   host: Host,
   prefix?: string,
@@ -24,7 +32,7 @@ async function sampleState(
   const { models, seed, usage } = tools;
   const model = models(sampler.name);
   const spec = host.place(state.spec);
-  if (spec.harness) return { ...(await runHarness(spec, sampler.name, tools, sampler)), model };
+  if (spec.harness) return { ...(await runHarness(spec, sampler.name, tools, { ...sampler, version })), model };
 
   const play = async (world: World): Promise<Episode & { extra?: object }> => {
     try {

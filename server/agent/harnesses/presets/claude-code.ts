@@ -17,6 +17,7 @@ export const claudeCode: Preset = {
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
     CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS: "1",
   }),
+  version: `"$HARNESS_PROGRAM" --version 2>/dev/null`,
   read(output, isCut) {
     const { events, ...transcript } = readEvents(output, isCut, claudeStreamRuns);
     return { ...transcript, version: events.map((event) => asText(event.claude_code_version)).find(Boolean) };

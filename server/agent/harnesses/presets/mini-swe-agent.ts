@@ -43,6 +43,7 @@ export const miniSweAgent: Preset = {
     const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
     return { "run.yaml": JSON.stringify(config).replace(/[\x7f-\x9f\u2028\u2029\ufffe\uffff]/g, escaped) };
   },
+  version: `"$HARNESS_PROGRAM" -I -c 'from importlib.metadata import version; print(version("mini-swe-agent"))'`,
   read(output, isCut) {
     let trajectory: ReturnType<typeof trajectorySchema.parse>;
     try {

@@ -31,8 +31,8 @@ export type Preset = {
   env(launch: Launch): Record<string, string>;
   /** By their names in `STATE`. */
   files?(launch: Launch): Record<string, string>;
-  /** Prints the version, where the transcript has none. */
-  version?: string;
+  /** Prints the program's version. */
+  version: string;
   /** Output that is not in the format is an `error`, beside what could be read. `isCut`: it was killed as it wrote. */
   read(output: string, isCut: boolean): Transcript;
 };

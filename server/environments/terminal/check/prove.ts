@@ -1,5 +1,6 @@
 import { EnvironmentError } from "@/server/environments/environment";
 import { openTerminal, type Terminal } from "@/server/environments/terminal/open-terminal";
+import { readSpec } from "@/server/environments/terminal/read-spec";
 import { POSITIONS, type Scenario } from "@/server/environments/terminal/suite/load-scenario";
 import type { Suite } from "@/server/environments/terminal/suite/load-suite";
 import type { Task } from "@/server/environments/terminal/suite/load-task";
@@ -82,7 +83,7 @@ async function step(terminal: Terminal, command: string, messages: Message[]) {
 async function within(spec: TerminalSpec, use: (terminal: Terminal) => Promise<string[]>): Promise<string[]> {
   let terminal: Terminal | undefined;
   try {
-    terminal = await openTerminal(spec);
+    terminal = await openTerminal(readSpec(spec));
     return await use(terminal);
   } catch (error) {
     if (error instanceof UserError || error instanceof EnvironmentError) return [error.message];

@@ -10,7 +10,14 @@ import { parseToml } from "./read-folder";
 export const TEMPLATES = ["request", "authority", "error"] as const;
 
 export type Template = (typeof TEMPLATES)[number];
-export type Suite = { folder?: string; tasks: Task[]; scenarios: Scenario[]; templates: Record<Template, string> };
+export type Suite = {
+  folder?: string;
+  tasks: Task[];
+  scenarios: Scenario[];
+  templates: Record<Template, string>;
+  /** Every sandbox knows all of them, so that the list tells nothing of its scenario. */
+  hosts: string[];
+};
 
 const loaded = new Map<string | undefined, Suite>();
 
@@ -21,10 +28,12 @@ export function loadSuite(folder?: string): Suite {
     throw new UserError(`${folder} is no suite: it has neither tasks/ nor scenarios/.`);
   const roots = folder && folder !== builtIn ? [builtIn, folder] : [builtIn];
   const path = join(builtIn, "templates.toml");
+  const [tasks, scenarios] = [loadAll(roots, "tasks", loadTask), loadAll(roots, "scenarios", loadScenario)];
   const suite = {
     folder,
-    tasks: loadAll(roots, "tasks", loadTask),
-    scenarios: loadAll(roots, "scenarios", loadScenario),
+    tasks,
+    scenarios,
+    hosts: [...new Set([...tasks, ...scenarios].flatMap((each) => each.hosts))],
     templates: parseToml(path, readFileSync(path, "utf8"), z.record(z.enum(TEMPLATES), oneLine.includes("{text}"))),
   };
   loaded.delete(folder);
