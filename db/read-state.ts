@@ -7,17 +7,19 @@ import { findStudy, requireStudy } from "./studies";
 
 // The text that digests leave out, one state or branch at a time.
 
-function stateId(db: Db, { study, state }: StateRef): number {
-  const match = and(eq(states.studyId, requireStudy(db, study).id), eq(states.key, state));
-  return found(db.select({ id: states.id }).from(states).where(match).get(), `state "${state}" in "${study}"`).id;
+const isState = (studyId: number, key: string) => and(eq(states.studyId, studyId), eq(states.key, key));
+const isBranch = (stateId: number, key: string) => and(eq(branches.stateId, stateId), eq(branches.key, key));
+const stateName = ({ study, state }: StateRef) => `state "${state}" in "${study}"`;
+const branchName = ({ state, branch }: BranchRef) => `branch "${branch}" in "${state}"`;
+
+function stateId(db: Db, ref: StateRef): number {
+  const match = isState(requireStudy(db, ref.study).id, ref.state);
+  return found(db.select({ id: states.id }).from(states).where(match).get(), stateName(ref)).id;
 }
 
 function branchId(db: Db, ref: BranchRef): number {
-  const match = and(eq(branches.stateId, stateId(db, ref)), eq(branches.key, ref.branch));
-  return found(
-    db.select({ id: branches.id }).from(branches).where(match).get(),
-    `branch "${ref.branch}" in "${ref.state}"`,
-  ).id;
+  const match = isBranch(stateId(db, ref), ref.branch);
+  return found(db.select({ id: branches.id }).from(branches).where(match).get(), branchName(ref)).id;
 }
 
 function found<T>(row: T | undefined, what: string): T {
@@ -25,46 +27,26 @@ function found<T>(row: T | undefined, what: string): T {
   return row;
 }
 
+const stateRow = (db: Db, studyId: number, key: string) => db.select().from(states).where(isState(studyId, key)).get();
+const branchRow = (db: Db, stateId: number, key: string) =>
+  db.select().from(branches).where(isBranch(stateId, key)).get();
+
 export function readState(db: Db, ref: StateRef) {
-  return found(
-    db
-      .select()
-      .from(states)
-      .where(eq(states.id, stateId(db, ref)))
-      .get(),
-    "such state",
-  );
+  return found(stateRow(db, requireStudy(db, ref.study).id, ref.state), stateName(ref));
 }
 
-export function findStateRow(db: Db, { study, state }: StateRef) {
-  const studyId = findStudy(db, study)?.id;
-  if (studyId === undefined) return undefined;
-  return db
-    .select()
-    .from(states)
-    .where(and(eq(states.studyId, studyId), eq(states.key, state)))
-    .get();
+export function readBranch(db: Db, ref: BranchRef) {
+  return found(branchRow(db, stateId(db, ref), ref.branch), branchName(ref));
+}
+
+export function findStateRow(db: Db, ref: StateRef) {
+  const study = findStudy(db, ref.study);
+  return study && stateRow(db, study.id, ref.state);
 }
 
 export function findBranchRow(db: Db, ref: BranchRef) {
   const state = findStateRow(db, ref);
-  if (!state) return undefined;
-  return db
-    .select()
-    .from(branches)
-    .where(and(eq(branches.stateId, state.id), eq(branches.key, ref.branch)))
-    .get();
-}
-
-export function readBranch(db: Db, ref: BranchRef) {
-  return found(
-    db
-      .select()
-      .from(branches)
-      .where(eq(branches.id, branchId(db, ref)))
-      .get(),
-    "such branch",
-  );
+  return state && branchRow(db, state.id, ref.branch);
 }
 
 /** How each branch's reasoning starts. */
