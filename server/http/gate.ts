@@ -4,6 +4,7 @@ import { findHolder } from "@/db/tokens";
 import { hashToken } from "@/server/access/token";
 import type { Person } from "@/server/study/person";
 import { answer } from "./answer";
+import { localPath } from "./local-path";
 import { isApi } from "./refusal";
 import { Sessions } from "./sessions";
 import { showSignIn } from "./sign-in-page";
@@ -69,12 +70,4 @@ function unknownReason(request: IncomingMessage): string {
   return request.headers["user-agent"]?.startsWith("Mozilla")
     ? "You are signed out. Sign in again in another tab, then retry here."
     : "This server needs a token. Send the header Authorization: Bearer TOKEN";
-}
-
-/** A path of this server, whatever `target` is. */
-function localPath(target: string): string {
-  const base = "http://localhost";
-  if (!URL.canParse(target, base)) return "/";
-  const { pathname, search } = new URL(target, base);
-  return `/${pathname.replace(/^[/\\]+/, "")}${search}`;
 }

@@ -1,5 +1,7 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import { explainFailure } from "@/db/explain-failure";
 import { encodePerson, PERSON_HEADER } from "@/server/access/person-header";
+import { UserError } from "@/server/study/user-error";
 import { answer } from "./answer";
 import type { Exposure } from "./exposure";
 import type { Gate } from "./gate";
@@ -35,9 +37,12 @@ export function guardedServer(handle: Handler, { dev = false, gate, exposure }: 
   // Node ends a request after five minutes by default; the upload of a large study is read as fast as it is stored.
   return createServer({ requestTimeout: 0, headersTimeout: 60_000, maxHeaderSize: 256 * 1024 }, (request, response) => {
     serve(request, response).catch((error: unknown) => {
-      console.error(error);
+      // The gate alone reads the database here. Whoever asks may hold no token, and so is told no path.
+      const cause = explainFailure(error, "Tokens cannot be checked");
+      const message = cause !== error && cause instanceof UserError ? cause.message : undefined;
+      console.error(message ?? error);
       if (response.headersSent) response.destroy();
-      else answer(request, response, 500, "Forkpoint failed to answer. Its terminal has the details.");
+      else answer(request, response, 500, message ?? "Forkpoint failed to answer. Its terminal has the details.");
     });
   });
 }
