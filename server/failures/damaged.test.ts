@@ -6,7 +6,7 @@ import { earlierDb } from "@/server/testing/earlier-db";
 import { failureSetting } from "@/server/testing/failure-setting";
 
 const PAGE = 4096;
-const FIGURES = ["studies", "metrics kept", "rates kept"];
+const FIGURES = ["studies", "metrics kept", "rates kept", "report kept -o out"];
 const RECORDS = [
   "export kept -o out",
   "prefixes kept.yaml -o out",
@@ -70,4 +70,18 @@ test("the dashboard says that its file is damaged, and goes on answering", async
     const answer = await fetch(`${url}/api/trpc/studies.list`);
     expect([answer.ok, await answer.text()]).toEqual([false, expect.stringContaining("damaged")]);
   }
+});
+
+test("damaged tokens are named by their commands, and a server that meets them lets nobody in", async ({ skip }) => {
+  const { forkpoint, path, serve } = await failureSetting(skip);
+  const authorization = `Bearer ${(await forkpoint("token create kim")).stdout.trim()}`;
+  spoilPages(path, "tokens_hash_unique");
+  const { url, stop } = await serve({}, "--require-token");
+  const answer = await fetch(`${url}/api/v1/studies`, { headers: { authorization } });
+  expect([answer.status, await answer.text()]).toEqual([500, expect.stringContaining("database is damaged")]);
+  await stop();
+
+  spoilPages(path, "tokens");
+  const ended = await Promise.all(["list", "create lee", "revoke kim"].map((line) => forkpoint(`token ${line}`)));
+  for (const each of ended) expectClearFailure(each, /forkpoint\.db.* damaged/);
 });

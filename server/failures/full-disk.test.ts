@@ -18,7 +18,7 @@ function onFullDisk(folder: string, kilobytes: number) {
   mkdirSync(disk, { recursive: true });
   const script = `cd .disk && cp ../* . && head -c ${kilobytes}K /dev/zero > .room
     cat /dev/zero > .filler 2> /dev/null; rm .room
-    "$@" > stdout; status=$?; rm ../*; cp ./* ..; exit $status`;
+    "$@" > stdout; status=$?; rm ../* .filler; cp -r . ..; exit $status`;
   const mounts = ["--dev-bind", "/", "/", "--size", String(16 << 20), "--tmpfs", disk];
   return { within: ["bwrap", "--die-with-parent", ...mounts, "sh", "-c", script, "sh"] };
 }
@@ -28,6 +28,7 @@ test.for([
   ["import again.jsonl", 100],
   ["delete kept", 40],
   ["import new.jsonl", 0],
+  ["token create kim", 36],
 ] as const)("%s with %i KB free says so and changes nothing", async ([line, kilobytes], { skip }) => {
   const { forkpoint, folder, path } = await failureSetting(skip);
   const before = dump(path);
@@ -58,14 +59,12 @@ test.for([
   expect(readdirSync(folder).filter((name) => name.includes("backup"))).toEqual([]);
 });
 
-test("an export with no room leaves the old file", async ({ skip }) => {
+test.for(["export", "report"])("%s -o with no room leaves the old file, and no other", async (command, { skip }) => {
   const { forkpoint, folder, file } = await failureSetting(skip);
   writeFileSync(file("out"), "the old file");
-  expectClearFailure(
-    await forkpoint("export kept -o out", onFullDisk(folder, 100)),
-    /Cannot write out: .*(full|space)/,
-  );
+  expectClearFailure(await forkpoint(`${command} kept -o out`, onFullDisk(folder, 100)), /Cannot write out: .*full/);
   expect(readFileSync(file("out"), "utf8")).toBe("the old file");
+  expect(readdirSync(folder).filter((name) => name.endsWith(".partial"))).toEqual([]);
 });
 
 test("output that is sent to a file and cut short in its last piece is a failure", async ({ skip }) => {

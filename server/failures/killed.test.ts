@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { killAt } from "@/server/testing/command-in";
 import { dump, EARLIER, earlierDb } from "@/server/testing/earlier-db";
@@ -20,6 +20,16 @@ test.for(["import new.jsonl", "import again.jsonl", "delete kept"])(
     expect(dump(path).integrity).toBe("ok");
   },
 );
+
+test("a killed token command neither shows a token nor says that one is revoked", async ({ skip }) => {
+  const { forkpoint, path } = await failureSetting(skip);
+  await forkpoint("token create kim");
+  const before = dump(path);
+  for (const line of ["token create lee", "token revoke kim"]) {
+    expect(await forkpoint(line, { env: killAt("commit 1") })).toMatchObject({ ...KILLED, stdout: "" });
+  }
+  expect(dump(path)).toEqual(before);
+});
 
 test("a run killed again and again stores each unit once, and asks again for no call that it had stored", async ({
   skip,
@@ -43,6 +53,15 @@ test("a run killed again and again stores each unit once, and asks again for no 
   expect(whole).toMatchObject({ integrity: "ok", calls: [] });
   const seedsStored = whole.branches.slice(120).map(({ reasoning }: any) => Number(reasoning));
   expect(seedsStored.sort()).toEqual([...new Set(seeds())].sort());
+});
+
+test("an upload or a post whose process is killed says so, and leaves nothing behind", async ({ skip }) => {
+  const { path, file, serve } = await failureSetting(skip);
+  mkdirSync(file("tmp"));
+  const before = dump(path);
+  const { upload, post } = await serve({ ...killAt("commit 1"), TMPDIR: file("tmp") });
+  for (const send of [upload, post]) expect(await send()).toContain("The import stopped unexpectedly");
+  expect([dump(path), readdirSync(file("tmp"))]).toEqual([before, []]);
 });
 
 test("a server killed while it saves a label keeps each label that it had confirmed", async ({ skip }) => {
@@ -90,3 +109,10 @@ test.for(["export kept", "prefixes kept.yaml"])(
     expect([partial.length > 0, whole.startsWith(partial), whole.length > partial.length]).toEqual([true, true, true]);
   },
 );
+
+test("report -o, killed before its file is in place, leaves the old file", async ({ skip }) => {
+  const { forkpoint, file } = await failureSetting(skip);
+  writeFileSync(file("out"), "the old file");
+  expect(await forkpoint("report kept -o out", { env: killAt("rename 1") })).toMatchObject(KILLED);
+  expect(readFileSync(file("out"), "utf8")).toBe("the old file");
+});

@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { openDb } from "@/db/open-db";
@@ -48,9 +48,9 @@ export async function failureSetting(skip: (reason: string) => void) {
   writeFileSync(file("again.jsonl"), jsonLines(studyOf("kept", "second")));
   writeFileSync(file("kept.yaml"), "study: kept\nmonitors: { says: { kind: keyword, pattern: first } }\n");
 
-  /** Serves the database. `label` saves one through the dashboard's API. */
-  async function serve(env?: Record<string, string>) {
-    const server = await serving(bin, ["serve"], folder, env);
+  /** Serves the database. `label` saves one through the dashboard's API; `upload` and `post` send again.jsonl. */
+  async function serve(env?: Record<string, string>, ...args: string[]) {
+    const server = await serving(bin, ["serve", ...args], folder, env);
     onTestFinished(async () => void (await server.stop()));
     const label = (state: string, note = "") =>
       fetch(`${server.url}/api/trpc/labels.save`, {
@@ -66,7 +66,17 @@ export async function failureSetting(skip: (reason: string) => void) {
           note,
         }),
       });
-    return { ...server, label };
+    const send = async (route: string, body: Blob | FormData) =>
+      (await fetch(`${server.url}/api/${route}`, { method: "POST", body })).text();
+    const records = new Blob([readFileSync(file("again.jsonl"))]);
+    const form = new FormData();
+    form.append("files", records, "again.jsonl");
+    return {
+      ...server,
+      label,
+      upload: () => send("import", form),
+      post: () => send("v1/studies/kept/records", records),
+    };
   }
 
   /** Writes run.yaml, which samples the study `run` from a stand-in, one call at a time. */
