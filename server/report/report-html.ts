@@ -48,7 +48,7 @@ function asJson(data: ReportData): string {
     return JSON.stringify(data);
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
-    throw new UserError("That is more text than a browser can open. Ask for fewer states with --states.");
+    throw new UserError("That is more than a browser can open. Ask for fewer states with --states or --where.");
   }
 }
 
