@@ -47,6 +47,16 @@ export function prepareStatements(sqlite: Database) {
     deleteLabel: sqlite.prepare<Value[]>(
       `delete from labels where branch_id = ? and continuation_id = ? and "by" = ? and outcome = ?`,
     ),
+    deleteScores: sqlite.prepare<Value[]>(
+      "delete from scores where monitor = ? and branch_id in (select id from branches where state_id = ?)",
+    ),
+    monitors: sqlite
+      .prepare<Value[], string>(
+        `select distinct monitor from states join branches on state_id = states.id
+         join scores on branch_id = branches.id where study_id = ? order by monitor`,
+      )
+      .pluck(),
+    stateIds: pluck("select id from states where study_id = ?"),
     stateId: pluck("select id from states where study_id = ? and key = ?"),
     branch: sqlite.prepare<Value[], { id: number; length: number | null }>(
       "select id, length from branches where state_id = ? and key = ?",

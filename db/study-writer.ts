@@ -1,6 +1,6 @@
 import { codePointLength } from "@/server/study/offsets";
 import type { RecordOf, Series, StudyRecord } from "@/server/study/records";
-import { RecordError } from "@/server/study/user-error";
+import { NotFoundError, RecordError } from "@/server/study/user-error";
 import { wellFormedRecord } from "@/server/study/well-formed";
 import { mergeStored } from "./merge-stored";
 import type { Db } from "./open-db";
@@ -48,6 +48,19 @@ export class StudyWriter {
     const branch = this.branch(label);
     this.sql.deleteLabel.run(branch.id, this.labelled(branch, label), label.by, label.outcome);
     this.touch(branch.stateId);
+  }
+
+  deleteScores(monitor: string): number {
+    let deleted = 0;
+    for (const stateId of this.sql.stateIds.all(this.id)) {
+      const { changes } = this.sql.deleteScores.run(monitor, stateId);
+      if (changes) this.touch(stateId);
+      deleted += changes;
+    }
+    if (deleted) return deleted;
+    const names = this.sql.monitors.all(this.id);
+    const hint = names.length ? `Its monitors are: ${names.join(", ")}.` : "It has no scores.";
+    throw new NotFoundError(`The study has no monitor "${monitor}". ${hint}`);
   }
 
   private putState({ id, factors, origin, injections, context, environment, extra }: RecordOf<"state">): void {

@@ -68,6 +68,11 @@ export class Writer {
     this.open.delete(name);
   }
 
+  /** Returns how many scores the monitor had. */
+  deleteScores(study: string, monitor: string): number {
+    return this.study(requireStudy(this.db, study).name).deleteScores(monitor);
+  }
+
   /** Rebuilds what is derived from the changed states. */
   finish(onProgress?: (done: number, total: number) => void): void {
     if (this.open.size === 0) return;
