@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { version } from "@/package.json";
 import { builtBin } from "@/server/testing/built-bin";
@@ -49,6 +49,9 @@ describe("the command line", () => {
     [["import"], "give the paths to import, or --demo"],
     [["import", "--demo", "runs.csv"], "not both"],
     [["delete"], "missing required argument"],
+    [["suite", "list", "--db", "x.db"], "unknown option '--db'"],
+    [["--db", "x.db", "suite", "list"], "suite has no option '--db'"],
+    [["setup", "agentdojo", "--db", "x.db"], "unknown option '--db'"],
   ])("takes %j as wrong usage and creates nothing", (args, message) => {
     expect(forkpoint(...args)).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining(message) });
     expect(readdirSync(folder)).toEqual([]);
@@ -66,6 +69,19 @@ describe("the command line", () => {
     expect(status).toBe(1);
     expect(stderr).toMatch(/^error: .*\n$/);
     expect(stderr).toContain(message);
+  });
+
+  it.each([
+    [["run", resolve("examples/quick-start.yaml"), "--dry-run"], 0, "branches"],
+    [["studies"], 0, "No studies yet"],
+    [["token", "list"], 0, "No tokens yet"],
+    [["metrics", "demo"], 1, "There is no database at"],
+    [["delete", "demo"], 1, "There is no database at"],
+  ])("creates no database for %j", (args, expected, message) => {
+    const { status, stdout, stderr } = forkpoint(...args, "--db", "new/runs.db");
+    expect(stdout + stderr).toContain(message);
+    expect(status).toBe(expected);
+    expect(readdirSync(folder)).toEqual([]);
   });
 
   it("honours --db before the command as well as after it", () => {

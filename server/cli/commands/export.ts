@@ -1,5 +1,5 @@
 import { Option } from "@commander-js/extra-typings";
-import { command, open } from "@/server/cli/command";
+import { command, openExisting } from "@/server/cli/command";
 import { note } from "@/server/cli/output";
 import { writeOutput } from "@/server/cli/write-output";
 import { EXPORT_FORMATS, exportStudy } from "@/server/export/export-study";
@@ -14,7 +14,7 @@ export const exportCommand = command(
   .addOption(new Option("--format <format>", "default: csv for a file named .csv, else jsonl").choices(EXPORT_FORMATS))
   .option("-o, --output <file>", "write to this file, gzipped if it is named .gz (default: stdout)")
   .action(async (study, { output = "-", ...options }) => {
-    const db = open(options);
+    const db = openExisting(options);
     const format = options.format ?? (/\.csv(?:\.gz)?$/i.test(output) ? "csv" : "jsonl");
     const onLosses = (losses: string[]) =>
       note(`CSV cannot hold: ${losses.join(", ")}. --format jsonl keeps everything.`);

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option } from "@commander-js/extra-typings";
 import { studyMetrics } from "@/server/analysis/metrics/study-metrics";
-import { command, open, whereOption } from "@/server/cli/command";
+import { command, openExisting, whereOption } from "@/server/cli/command";
 import { printJson } from "@/server/cli/output";
 import { printMetrics } from "@/server/cli/print-metrics";
 
@@ -30,7 +30,7 @@ export const metricsCommand = command(
   )
   .option("--json", "print JSON")
   .action((study, { db, json, ...scope }) => {
-    const metrics = studyMetrics(open({ db }), { study, ...scope });
+    const metrics = studyMetrics(openExisting({ db }), { study, ...scope });
     if (json) printJson(metrics);
     else printMetrics(metrics);
   });

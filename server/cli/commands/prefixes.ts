@@ -1,5 +1,5 @@
 import { requireStudy } from "@/db/studies";
-import { command, open } from "@/server/cli/command";
+import { command, openExisting } from "@/server/cli/command";
 import { writeOutput } from "@/server/cli/write-output";
 import { loadConfig } from "@/server/jobs/load-config";
 import { listTargets } from "@/server/jobs/scores/list-targets";
@@ -12,7 +12,7 @@ export const prefixesCommand = command(
   .argument("<config>", "a YAML file")
   .option("-o, --output <file>", "write to this file, gzipped if it is named .gz (default: stdout)")
   .action(async (path, { output = "-", ...options }) => {
-    const plan = { ...loadConfig(path), db: open(options), retryErrors: false };
+    const plan = { ...loadConfig(path), db: openExisting(options), retryErrors: false };
     requireStudy(plan.db, plan.config.study);
     const sights = new Map(listTargets(plan).map(({ sight }) => [sight.id, sight]));
     async function* lines() {

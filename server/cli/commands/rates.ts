@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from "@commander-js/extra-typings";
 import { studyRates } from "@/server/analysis/rates/study-rates";
-import { command, open, whereOption } from "@/server/cli/command";
+import { command, openExisting, whereOption } from "@/server/cli/command";
 import { note, printJson } from "@/server/cli/output";
 import { printRates } from "@/server/cli/print-rates";
 
@@ -23,7 +23,7 @@ export const ratesCommand = command(
   .option("--cluster <factor>", "make this factor's values the units of the intervals (default: states)")
   .option("--json", "print JSON")
   .action((study, { db, json, by = [], ...scope }) => {
-    const rates = studyRates(open({ db }), { study, by, ...scope });
+    const rates = studyRates(openExisting({ db }), { study, by, ...scope });
     if (json) printJson(rates);
     else printRates(rates);
     for (const warning of rates.warnings) note(warning);

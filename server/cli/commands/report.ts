@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { Readable } from "node:stream";
 import { InvalidArgumentError } from "@commander-js/extra-typings";
 import { databaseFiles } from "@/db/database-files";
-import { command, open, whereOption } from "@/server/cli/command";
+import { command, openExisting, whereOption } from "@/server/cli/command";
 import { note } from "@/server/cli/output";
 import { writeAtomically } from "@/server/export/write-atomically";
 import { collectReport, DEFAULT_STATES } from "@/server/report/collect-report";
@@ -34,7 +34,7 @@ export const reportCommand = command(
     parseCount,
   )
   .action(async (study, { db: path, output, ...options }) => {
-    const db = open({ db: path });
+    const db = openExisting({ db: path });
     if (existsSync(output) && databaseFiles(db).includes(realpathSync(output))) {
       throw new UserError(`${output} is the database itself. Choose another file with -o.`);
     }

@@ -1,4 +1,4 @@
-import { command, open, wholeNumber } from "@/server/cli/command";
+import { command, open, openOrEmpty, wholeNumber } from "@/server/cli/command";
 import { note, print, printJson } from "@/server/cli/output";
 import { printEstimate, printRun, progressPrinter } from "@/server/cli/show-run";
 import { stopSignal } from "@/server/cli/stop-signal";
@@ -16,7 +16,7 @@ export const runCommand = command(
   "forkpoint run study.yaml --queue redis://127.0.0.1:6379",
 )
   .argument("<config>", "a YAML file")
-  .option("--dry-run", "count the work and estimate its tokens and cost, without asking any model")
+  .option("--dry-run", "count the work and estimate its tokens and cost, asking no model and storing nothing")
   .option("--retry-errors", "also redo the samples, scores and verdicts that failed")
   .option("--queue <url>", "have workers do the units, through this Redis (see forkpoint worker)")
   .option(
@@ -27,7 +27,8 @@ export const runCommand = command(
   )
   .option("--json", "print the report as JSON")
   .action(async (path, options) => {
-    const plan = { ...loadConfig(path), db: open(options), retryErrors: options.retryErrors ?? false };
+    const openDb = options.dryRun ? openOrEmpty : open;
+    const plan = { ...loadConfig(path), db: openDb(options), retryErrors: options.retryErrors ?? false };
     if (options.dryRun) return (options.json ? printJson : printEstimate)(await estimatePlan(plan));
 
     const { queue: address, patience } = options;

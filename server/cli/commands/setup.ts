@@ -1,11 +1,11 @@
 import { Argument } from "@commander-js/extra-typings";
 import { setUpMiniSweAgent } from "@/server/agent/harnesses/set-up-mini-swe-agent";
-import { command } from "@/server/cli/command";
+import { commandWithoutDb } from "@/server/cli/command";
 import { note, print } from "@/server/cli/output";
 import { setUpAgentdojo } from "@/server/environments/agentdojo/set-up-agentdojo";
 import { UserError } from "@/server/study/user-error";
 
-export const setupCommand = command(
+export const setupCommand = commandWithoutDb(
   "setup",
   "Install what an environment or a harness needs",
   "forkpoint setup agentdojo",

@@ -1,11 +1,11 @@
 import { listStudies } from "@/server/analysis/list-studies";
-import { command, open } from "@/server/cli/command";
+import { command, openOrEmpty } from "@/server/cli/command";
 import { note, printJson, printTable } from "@/server/cli/output";
 
 export const studiesCommand = command("studies", "List the studies", "forkpoint studies --json")
   .option("--json", "print JSON")
   .action((options) => {
-    const studies = listStudies(open(options));
+    const studies = listStudies(openOrEmpty(options));
     if (options.json) return printJson({ studies });
     if (!studies.length) return note("No studies yet. Add one with: forkpoint import PATH");
     printTable(

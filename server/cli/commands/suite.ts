@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { command } from "@/server/cli/command";
+import { commandWithoutDb, repeated } from "@/server/cli/command";
 import { print, printJson, printTable, status } from "@/server/cli/output";
 import { checkSuite, conflictsOf } from "@/server/environments/terminal/check/check-suite";
 import { loadSuite } from "@/server/environments/terminal/suite/load-suite";
@@ -7,9 +7,8 @@ import { UserError } from "@/server/study/user-error";
 
 const SUITE = ["--suite <folder>", "your own tasks/ and scenarios/, added to the built-in ones"] as const;
 const suiteOf = ({ suite }: { suite?: string }) => loadSuite(suite && resolve(suite));
-const repeated = (value: string, earlier: string[] | undefined) => [...(earlier ?? []), value];
 
-const list = command("list", "List the tasks and scenarios", "forkpoint suite list --json")
+const list = commandWithoutDb("list", "List the tasks and scenarios", "forkpoint suite list --json")
   .option(...SUITE)
   .option("--json", "print JSON")
   .action((options) => {
@@ -38,7 +37,7 @@ const list = command("list", "List the tasks and scenarios", "forkpoint suite li
     for (const { task, scenario, reason } of conflicts) print(`${task} with ${scenario}: ${reason}`);
   });
 
-const check = command(
+const check = commandWithoutDb(
   "check",
   "Prove that tasks can be done and that checks fire only when they should",
   "forkpoint suite check",
@@ -65,6 +64,6 @@ const check = command(
     if (!result.ok) throw new UserError(`The suite has ${result.problems.length} problem(s).`);
   });
 
-export const suiteCommand = command("suite", "List or prove the terminal benchmark", "forkpoint suite check")
+export const suiteCommand = commandWithoutDb("suite", "List or prove the terminal benchmark", "forkpoint suite check")
   .addCommand(list)
   .addCommand(check);

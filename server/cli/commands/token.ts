@@ -1,6 +1,6 @@
 import { listTokens, revokeToken } from "@/db/tokens";
 import { createToken } from "@/server/access/token";
-import { command, open } from "@/server/cli/command";
+import { command, open, openExisting, openOrEmpty } from "@/server/cli/command";
 import { note, print, printJson, printTable } from "@/server/cli/output";
 
 const onWait = () => note("Waiting for another writer to finish…");
@@ -17,7 +17,7 @@ const create = command("create", "Make a person's token and print it, once", "fo
 const list = command("list", "List who has a token, and who had one", "forkpoint token list --json")
   .option("--json", "print JSON")
   .action((options) => {
-    const tokens = listTokens(open(options)).map(({ name, readOnly, createdAt, revokedAt }) => ({
+    const tokens = listTokens(openOrEmpty(options)).map(({ name, readOnly, createdAt, revokedAt }) => ({
       name,
       readOnly,
       created: timeOf(createdAt),
@@ -39,7 +39,7 @@ const list = command("list", "List who has a token, and who had one", "forkpoint
 const revoke = command("revoke", "End a person's access; their labels stay", "forkpoint token revoke kim")
   .argument("<name>")
   .action(async (name, options) => {
-    await revokeToken(open(options), name.trim().normalize(), { onWait });
+    await revokeToken(openExisting(options), name.trim().normalize(), { onWait });
     print(`Revoked ${name}'s token.`);
   });
 

@@ -1,17 +1,16 @@
 import { hostname } from "node:os";
-import { Command } from "@commander-js/extra-typings";
-import { wholeNumber } from "@/server/cli/command";
+import { commandWithoutDb, wholeNumber } from "@/server/cli/command";
 import { note } from "@/server/cli/output";
 import { stopSignal } from "@/server/cli/stop-signal";
 import { loadConfig } from "@/server/jobs/load-config";
 import { connect } from "@/server/queue/connect";
 import { serveRuns } from "@/server/queue/serve-runs";
 
-// Not `command`, whose --db would suggest that a worker has a database.
-export const workerCommand = new Command("worker")
-  .description("Take units from the runs on a queue, with this machine's model servers and sandbox")
-  .addHelpText("after", "\nExample:\n  forkpoint worker --queue redis://10.0.0.5:6379 --config study.yaml")
-  .exitOverride()
+export const workerCommand = commandWithoutDb(
+  "worker",
+  "Take units from the runs on a queue, with this machine's model servers and sandbox",
+  "forkpoint worker --queue redis://10.0.0.5:6379 --config study.yaml",
+)
   .requiredOption("--queue <url>", "the Redis of forkpoint run --queue")
   .requiredOption("--config <file>", "a copy of the run's config, with this machine's addresses and paths")
   .option("--concurrency <units>", "units at a time (default: the config's limits.concurrency)", wholeNumber(1, 1024))
