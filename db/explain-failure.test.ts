@@ -15,3 +15,8 @@ test("a full disk leaves the study as it was, and the message keeps the database
   expect(String(explainFailure(error, "The database"))).toContain(`${db.$client.name}: The disk is full`);
   expect(storedRecords(db, "a")).toEqual(before);
 });
+
+test("a native module that does not load is to be rebuilt where the package is, whatever the working folder", () => {
+  const explained = String(explainFailure(new Error("Could not locate the bindings file. Tried: …"), "runs.db"));
+  expect(explained).toContain(`npm rebuild better-sqlite3 --ignore-scripts=false --prefix "${process.cwd()}"`);
+});

@@ -1,4 +1,5 @@
 import { UserError } from "@/server/study/user-error";
+import { packageRoot } from "./package-root";
 
 const EXPLANATIONS: [code: string, explanation: string][] = [
   ["SQLITE_FULL", "The disk is full. The last change was not stored: free some space and try again."],
@@ -25,7 +26,8 @@ export function explainFailure(error: unknown, path: string): unknown {
   const explanation = EXPLANATIONS.find(([prefix]) => code.startsWith(prefix))?.[1];
   if (explanation) return new UserError(`${path}: ${explanation}`, { cause: error });
   if (error instanceof Error && /Could not locate the bindings file|NODE_MODULE_VERSION/.test(error.message)) {
-    return new UserError("SQLite's native module is not built for this Node. Run: npm rebuild better-sqlite3");
+    const remedy = `npm rebuild better-sqlite3 --ignore-scripts=false --prefix "${packageRoot()}"`;
+    return new UserError(`SQLite's native module is not built for this Node. Run: ${remedy}`);
   }
   return error;
 }
