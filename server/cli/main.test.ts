@@ -49,6 +49,7 @@ describe("the command line", () => {
     [["import"], "give the paths to import, or --demo"],
     [["import", "--demo", "runs.csv"], "not both"],
     [["delete"], "missing required argument"],
+    [["run", "study.yaml", "--patience", "5"], "--patience needs --queue"],
     [["suite", "list", "--db", "x.db"], "unknown option '--db'"],
     [["--db", "x.db", "suite", "list"], "suite has no option '--db'"],
     [["setup", "agentdojo", "--db", "x.db"], "unknown option '--db'"],

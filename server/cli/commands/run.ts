@@ -26,7 +26,9 @@ export const runCommand = command(
     30,
   )
   .option("--json", "print the report as JSON")
-  .action(async (path, options) => {
+  .action(async (path, options, self) => {
+    if (options.queue === undefined && self.getOptionValueSource("patience") === "cli")
+      self.error("error: --patience needs --queue");
     const openDb = options.dryRun ? openOrEmpty : open;
     const plan = { ...loadConfig(path), db: openDb(options), retryErrors: options.retryErrors ?? false };
     if (options.dryRun) return (options.json ? printJson : printEstimate)(await estimatePlan(plan));
