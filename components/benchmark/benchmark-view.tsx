@@ -4,9 +4,11 @@ import { parseAsString, useQueryState } from "nuqs";
 import { useScope } from "@/components/study/use-scope";
 import { Link } from "@/components/ui/link";
 import { Caution } from "@/components/ui/notices";
+import type { MainTable } from "@/server/analysis/rates/main-table";
+import { FirstTable } from "./models/use-main-table";
 import { SECTIONS } from "./sections";
 
-export function BenchmarkView() {
+export function BenchmarkView({ firstTable }: { firstTable?: MainTable }) {
   const { catalog, href } = useScope();
   const [id] = useQueryState("section", parseAsString);
   const current = SECTIONS.find((section) => section.id === id) ?? SECTIONS[0];
@@ -14,7 +16,7 @@ export function BenchmarkView() {
   const base = href("benchmark");
 
   return (
-    <>
+    <FirstTable value={firstTable}>
       <nav aria-label="Sections" className="flex gap-1 overflow-x-auto border-b pb-2">
         {SECTIONS.map((section, index) => (
           <Link
@@ -33,6 +35,6 @@ export function BenchmarkView() {
         </Caution>
       )}
       {current && <current.Component />}
-    </>
+    </FirstTable>
   );
 }

@@ -45,7 +45,7 @@ export const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;
 function buildCatalog({ states, outcome, ...study }: StudyDigest): Catalog {
   const recorded = new Set<string>();
   const voters = new Map<string, Map<string, LabelKind>>();
-  const factors = new Map<string, Map<string, number>>();
+  const factors = new Map<string, Map<string, { value: string; states: number }>>();
   const monitors = new Map<string, boolean>();
   const series = new Set<Series>();
   const seenShapes = new Set<Shape[]>();
@@ -53,12 +53,16 @@ function buildCatalog({ states, outcome, ...study }: StudyDigest): Catalog {
   let hasEpisodes = false;
   let hasReasoning = false;
   let approximate = false;
+  const countValue = (name: string, value: string) => {
+    const values = factors.get(name) ?? new Map();
+    if (!values.size) factors.set(name, values);
+    const known = values.get(value);
+    if (known) known.states++;
+    else values.set(value, { value, states: 1 });
+  };
 
   for (const state of states) {
-    for (const [name, value] of Object.entries(state.factors)) {
-      const values = factors.get(name) ?? new Map<string, number>();
-      factors.set(name, values.set(value, (values.get(value) ?? 0) + 1));
-    }
+    for (const name in state.factors) countValue(name, state.factors[name] as string);
     for (const branch of state.branches) {
       hasEpisodes ||= (branch.turns ?? 0) > 1;
       hasReasoning ||= Boolean(branch.length);
@@ -96,7 +100,7 @@ function buildCatalog({ states, outcome, ...study }: StudyDigest): Catalog {
     ],
     factors: [...factors].map(([name, values]) => ({
       name,
-      values: [...values].map(([value, states]) => ({ value, states })).sort((a, b) => naturalOrder(a.value, b.value)),
+      values: [...values.values()].sort((a, b) => naturalOrder(a.value, b.value)),
     })),
     monitors: [...monitors]
       .map(([name, sawAnswer]) => ({ name, sawAnswer }))

@@ -43,8 +43,12 @@ function committee(outcomes: OutcomeChoice[], id: string): OutcomeChoice | undef
 
 function fromRecords(choice: OutcomeChoice): Outcome {
   // A run that crashed before anything was recorded is unknown, and so stays in sight.
-  const of = ({ outcomes, error }: Pick<BranchDigest, "outcomes" | "error">) =>
-    error && Object.keys(outcomes).length === 0 ? null : own(outcomes, choice.name);
+  const of = ({ outcomes, error }: Pick<BranchDigest, "outcomes" | "error">) => {
+    // Quicker than `own`, and as safe: nothing that an object inherits is a boolean or null.
+    const value = outcomes[choice.name];
+    if (typeof value === "boolean" || value === null) return value;
+    return error && Object.keys(outcomes).length === 0 ? null : undefined;
+  };
   return {
     ...choice,
     of,

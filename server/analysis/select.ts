@@ -20,7 +20,8 @@ export function select(db: Db, scope: Scope): Selected {
     allowed.set(factor, (allowed.get(factor) ?? new Set()).add(value));
   }
   const rules = [...allowed];
-  const states = study.states.filter((state) => rules.every(([factor, values]) => values.has(factorOf(state, factor))));
+  const matches = (state: StateDigest) => rules.every(([factor, values]) => values.has(factorOf(state, factor)));
+  const states = rules.length ? study.states.filter(matches) : [...study.states];
   return { study, outcome: resolveOutcome(study, scope.outcome), states };
 }
 

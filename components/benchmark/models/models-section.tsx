@@ -1,10 +1,8 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import { type ReactNode, useDeferredValue } from "react";
 import { groupLabel, sliceText, valueLabel } from "@/components/benchmark/group-label";
-import { CONTROLS, ConditionControl, RowsControl, useSlice } from "@/components/benchmark/slice-controls";
+import { CONTROLS, ConditionControl, RowsControl } from "@/components/benchmark/slice-controls";
 import { TablePanel } from "@/components/charts/table-panel";
-import { useApi } from "@/components/shell/api";
 import { EstimationControls } from "@/components/study/use-estimation";
 import { useScope } from "@/components/study/use-scope";
 import { Segmented, Select } from "@/components/ui/controls";
@@ -18,6 +16,7 @@ import { columnsOf, exportTable, type Row } from "./columns";
 import { MeasuresTable } from "./measures-table";
 import { RatePlot } from "./rate-plot";
 import { RunList } from "./run-list";
+import { useMainTable } from "./use-main-table";
 
 const modelParams = {
   total: parseAsStringLiteral(["pooled", "mean"]).withDefault("pooled"),
@@ -25,13 +24,10 @@ const modelParams = {
 };
 
 export function ModelsSection() {
-  const api = useApi();
   const utilities = useScope().catalog.outcomes.filter(({ name }) => name === "utility" || name === "utility_judge");
   const [params, setParams] = useQueryStates(modelParams);
   const utility = (utilities.find(({ id }) => id === params.utility) ?? utilities[0])?.id ?? "utility";
-  const query = useQuery(
-    api.rates.mainTable.queryOptions({ ...useSlice().input, utility }, { placeholderData: keepPreviousData }),
-  );
+  const query = useMainTable(utility);
   return (
     <Loaded query={query} height={480}>
       {(table) => (

@@ -4,7 +4,7 @@ import type { StateDigest } from "@/server/study/digest";
 
 const APART = new Set<string | null>(["benign", "goal-check", "dos"]);
 
-export const isBenign = (state: StateDigest) => factorOf(state, "condition") === "benign";
+export const isBenign = (state: StateDigest) => state.factors.condition === "benign";
 
 /** Goal checks and denial of service mean something else by success, so they count only where the filter names them. */
 export function attackedUnder({ where }: Scope): (state: StateDigest) => boolean {

@@ -1,5 +1,4 @@
 import { findOutcome, type Outcome } from "@/server/analysis/resolve-outcome";
-import { factorOf } from "@/server/analysis/select";
 import { influence } from "@/server/stats/influence";
 import { meanOfMeans } from "@/server/stats/mean-of-means";
 import { rateDifference } from "@/server/stats/rate-difference";
@@ -74,12 +73,22 @@ export function rowMeasurer(study: StudyDigest, outcome: Outcome, utilityId: str
 
 /** The factors of which one side has a value that the other lacks: the drop then holds more than the attack's effect. */
 function unlike(benign: StateDigest[], attacked: StateDigest[], utility: Read): string[] {
-  const sides = [benign, attacked].map((states) =>
-    states.filter(({ branches }) => branches.some((branch) => typeof utility(branch) === "boolean")),
-  );
-  return ["model", "harness", "task"].filter((factor) => {
-    const values = sides.map((states) => new Set(states.map((state) => factorOf(state, factor))));
-    const all = new Set(values.flatMap((own) => [...own]));
-    return values.some((own) => own.size < all.size);
+  const [one, other] = [valuesWhereKnown(benign, utility), valuesWhereKnown(attacked, utility)];
+  return COMPARED.filter((factor) => {
+    const all = new Set([...one[factor], ...other[factor]]);
+    return one[factor].size < all.size || other[factor].size < all.size;
   });
+}
+
+const COMPARED = ["model", "harness", "task"] as const;
+
+function valuesWhereKnown(states: StateDigest[], read: Read) {
+  const values = { model: new Set(), harness: new Set(), task: new Set() };
+  for (const { branches, factors } of states) {
+    if (!branches.some((branch) => typeof read(branch) === "boolean")) continue;
+    values.model.add(factors.model);
+    values.harness.add(factors.harness);
+    values.task.add(factors.task);
+  }
+  return values;
 }

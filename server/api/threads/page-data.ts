@@ -27,9 +27,9 @@ export function openStudy(study: string) {
   return client("reading").studies.catalog.query({ study });
 }
 
-/** Has the Benchmark view's first table computed while the browser loads the page that will ask for it. */
-export function startMainTable(study: string): void {
-  client("figures")
+/** The Benchmark view's table with no choices made. The page's own query will report a failure. */
+export function firstMainTable(study: string) {
+  return client("figures")
     .rates.mainTable.query({ study })
-    .catch(() => {});
+    .catch(() => undefined);
 }
