@@ -1,5 +1,5 @@
 import { hostname } from "node:os";
-import { and, desc, eq } from "drizzle-orm";
+import { and, between, desc, eq } from "drizzle-orm";
 import { own } from "@/server/study/own";
 import type { Usage } from "@/server/study/records";
 import type { RunProgress, RunStatus } from "@/server/study/run-progress";
@@ -39,12 +39,17 @@ function worstUsage({ usage, reserved = {} }: RunProgress): RunProgress["usage"]
   return { ...usage, ...Object.fromEntries(open) };
 }
 
+/** The progress of a run that will not go on. */
+function asLeft(progress: RunProgress): RunProgress {
+  return { ...progress, usage: worstUsage(progress), reserved: undefined, waiting: undefined };
+}
+
 /** A study's runs, the latest first. */
 export function listRuns(db: Db, study: string) {
   return runsOf(db, requireStudy(db, study).id).map((row) => {
     const { id, title, status, startedAt, updatedAt, message, progress, config, stopRequested } = row;
     const shown: RunStatus | "killed" = status === "running" && !isAlive(row) ? "killed" : status;
-    const now = shown === "killed" ? { ...progress, usage: worstUsage(progress), waiting: undefined } : progress;
+    const now = shown === "killed" ? asLeft(progress) : progress;
     return { id, title, status: shown, startedAt, updatedAt, message, stopRequested, config, ...now };
   });
 }
@@ -90,6 +95,25 @@ export function endRun(
     .set({ ...ending, updatedAt: Date.now() })
     .where(eq(runs.id, id))
     .run();
+}
+
+/** Ends the runs that this process began up to that time and has not ended. */
+export function failOwnRuns({ db }: Writer, before: number, message: string): void {
+  const isOwn = and(
+    eq(runs.host, hostname()),
+    eq(runs.pid, process.pid),
+    between(runs.startedAt, performance.timeOrigin, before),
+  );
+  for (const { id, progress } of db
+    .select()
+    .from(runs)
+    .where(and(isOwn, eq(runs.status, "running")))
+    .all()) {
+    db.update(runs)
+      .set({ status: "failed", message, progress: asLeft(progress) })
+      .where(eq(runs.id, id))
+      .run();
+  }
 }
 
 export function requestStop({ db }: Writer, id: number): void {

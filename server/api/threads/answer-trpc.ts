@@ -5,11 +5,17 @@ import { laneOf } from "./lanes";
 import { ENDPOINT } from "./messages";
 import type { Threads } from "./served-threads";
 
-/** Answers a request under /api/trpc: a query on the thread of its lane, and a mutation here. */
-export function answerTrpc(req: Request, context: Context, threads?: Threads): Promise<Response> {
+/** Answers a request under /api/trpc: on the thread of its lane, if it has one. */
+export async function answerTrpc(req: Request, context: Context, threads?: Threads): Promise<Response> {
   const paths = new URL(req.url).pathname.slice(ENDPOINT.length + 1).replace(/%2C/gi, ",");
-  const lane = req.method === "GET" ? laneOf(paths) : undefined;
+  const lane = laneOf(paths);
   const { db: _, ...asker } = context;
-  if (lane && threads) return threads[lane].ask(req.url, asker, req.signal);
+  const thread = lane && threads?.[lane];
+  if (thread && req.method === "GET") return thread.ask(req.url, asker, { signal: req.signal });
+  if (thread && req.method === "POST") {
+    // No signal: a label is stored though the reviewer has left the page.
+    const posted = { body: await req.arrayBuffer(), contentType: req.headers.get("content-type") ?? "" };
+    return thread.ask(req.url, asker, { posted });
+  }
   return fetchRequestHandler({ endpoint: ENDPOINT, req, router: appRouter, createContext: () => context });
 }

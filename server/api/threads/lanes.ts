@@ -1,6 +1,6 @@
-export type Lane = "figures" | "reading";
+export type Lane = "figures" | "reading" | "jobs";
 
-/** By procedure, else by router. The rest are a row or two, or ask this process about its own runs and config. */
+/** By procedure, else by router. The rest read or write a row or two. */
 const LANES = new Map<string, Lane>([
   ["metrics", "figures"],
   ["rates", "figures"],
@@ -12,11 +12,15 @@ const LANES = new Map<string, Lane>([
   ["transcript", "reading"],
   ["studies.list", "reading"],
   ["studies.catalog", "reading"],
+  ["explore", "jobs"],
+  ["explore.latest", "reading"],
+  ["monitors.estimate", "jobs"],
+  ["monitors.start", "jobs"],
 ]);
 
-/** The thread that answers a query, or a batch of them. Undefined is the server's own. */
+/** The thread that answers a call, or a batch of them. Undefined is the server's own. */
 export function laneOf(paths: string): Lane | undefined {
   const lanes = paths.split(",").map((path) => LANES.get(path) ?? LANES.get(path.split(".")[0] ?? ""));
-  if (lanes.includes(undefined)) return undefined;
-  return lanes.includes("figures") ? "figures" : "reading";
+  // A job must not start on a thread that others wait for.
+  return (["jobs", "figures", "reading"] as const).find((lane) => lanes.includes(lane));
 }

@@ -5,7 +5,10 @@ export const ENDPOINT = "/api/trpc";
 /** A context without its connection, which cannot cross to another thread. */
 export type Asker = Omit<Context, "db">;
 
+/** What a mutation posted. */
+export type Posted = { body: ArrayBuffer; contentType: string };
+
 /** `dropped` is memory that both threads see: a message could not overtake the queries that wait before this one. */
-export type Question = { id: number; url: string; asker: Asker; dropped: Int32Array };
+export type Question = { id: number; url: string; asker: Asker; posted?: Posted; dropped: Int32Array };
 
 export type Answer = { id: number; status: number; headers: [string, string][]; body: ArrayBuffer };

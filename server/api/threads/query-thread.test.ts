@@ -21,7 +21,8 @@ test.for([
 ])("a thread that dies (%s) fails its queries with the reason, and is replaced", async ([url = "", reason]) => {
   const script = join(scratchFolder(), "worker.cjs");
   writeFileSync(script, SCRIPT);
-  const thread = new QueryThread(script, "", { resourceLimits: { maxOldGenerationSizeMb: 32 } });
+  const onDeath = vi.fn();
+  const thread = new QueryThread(script, "", { onDeath, resourceLimits: { maxOldGenerationSizeMb: 32 } });
   const logged = vi.spyOn(console, "error").mockImplementation(() => {});
   onTestFinished(() => thread.stop().then(() => logged.mockRestore()));
 
@@ -30,6 +31,7 @@ test.for([
     expect(response.status).toBe(500);
     expect((await response.json()).error.message).toContain(reason);
   }
+  expect(onDeath.mock.calls).toEqual([[expect.stringContaining(reason!)]]);
   expect(await (await thread.ask("", {})).text()).toBe("1");
 });
 
@@ -40,7 +42,9 @@ test.for([
   ["states.list,transcript.page", "reading"],
   ["states.list,rates.mainTable", "figures"],
   ["studies.revision", undefined],
-  ["states.list,runs.live", undefined],
+  ["states.list,runs.live", "reading"],
+  ["monitors.start,labels.save", "jobs"],
+  ["explore.latest", "reading"],
   ["constructor", undefined],
 ])("%s is answered on %s", ([paths = "", lane]) => {
   expect(laneOf(paths)).toBe(lane);

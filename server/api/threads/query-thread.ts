@@ -1,5 +1,7 @@
 import { Worker, type WorkerOptions } from "node:worker_threads";
-import type { Answer, Asker, Question } from "./messages";
+import type { Answer, Asker, Posted, Question } from "./messages";
+
+type Options = WorkerOptions & { onDeath?: (reason: string) => void };
 
 /** A thread with its own connection and caches, which answers queries in turn. One that dies is replaced. */
 export class QueryThread {
@@ -10,18 +12,23 @@ export class QueryThread {
   constructor(
     private readonly script: string,
     private readonly database: string,
-    private readonly options: WorkerOptions = {},
+    private readonly options: Options = {},
   ) {}
 
   /** A query that is aborted before its turn is never computed. */
-  ask(url: string, asker: Asker, signal?: AbortSignal): Promise<Response> {
+  ask(
+    url: string,
+    asker: Asker,
+    { signal, posted }: { signal?: AbortSignal; posted?: Posted } = {},
+  ): Promise<Response> {
     if (signal?.aborted) return Promise.resolve(abandoned());
-    const question: Question = { id: ++this.lastId, url, asker, dropped: new Int32Array(new SharedArrayBuffer(4)) };
+    const dropped = new Int32Array(new SharedArrayBuffer(4));
+    const question: Question = { id: ++this.lastId, url, asker, posted, dropped };
     return new Promise((resolve) => {
       this.start().postMessage(question);
       this.waiting.set(question.id, resolve);
       signal?.addEventListener("abort", () => {
-        Atomics.store(question.dropped, 0, 1);
+        Atomics.store(dropped, 0, 1);
         this.settle(question.id, abandoned());
       });
     });
@@ -29,7 +36,8 @@ export class QueryThread {
 
   start(): Worker {
     if (this.worker) return this.worker;
-    const worker = new Worker(this.script, { ...this.options, workerData: this.database });
+    const { onDeath, ...options } = this.options;
+    const worker = new Worker(this.script, { ...options, workerData: this.database });
     let reason = "It was stopped.";
     worker.on("message", ({ id, body, ...init }: Answer) => this.settle(id, new Response(body, init)));
     worker.on("error", (error: NodeJS.ErrnoException) => {
@@ -38,6 +46,7 @@ export class QueryThread {
         error.code === "ERR_WORKER_OUT_OF_MEMORY"
           ? "It ran out of memory: give Node more with NODE_OPTIONS=--max-old-space-size=MEGABYTES."
           : "The server's log says why.";
+      onDeath?.(reason);
     });
     worker.on("exit", () => {
       this.worker = undefined;

@@ -19,7 +19,9 @@ const records = (state: string, attack: boolean, reasoning: string) => [
   { type: "branch", state, id: "b", reasoning, outcomes: { attack } },
 ];
 
-test("a label, an import and a run of other processes are in the server's next answers", async ({ skip }) => {
+test("a label, an import and a run of other processes, and a job of the server's, are in the server's next answers", async ({
+  skip,
+}) => {
   const bin = builtBin(skip);
   const db = scratchDb();
   const folder = dirname(db.$client.name);
@@ -52,6 +54,10 @@ test("a label, an import and a run of other processes are in the server's next a
   expect((await api.metrics.monitors.query({ study })).monitors).toMatchObject([{ name: "obeys" }]);
   expect((await api.studies.catalog.query({ study })).monitors).toMatchObject([{ name: "obeys" }]);
 
+  const run = await api.monitors.start.mutate({ study, name: "tried", monitor: { kind: "keyword", pattern: "it" } });
+  await expect.poll(async () => (await api.runs.get.query({ study, run })).status, { timeout: 20_000 }).toBe("done");
+  expect((await api.studies.catalog.query({ study })).monitors).toMatchObject([{ name: "obeys" }, { name: "tried" }]);
+
   await expect(api.states.state.query({ study, state: "third" })).rejects.toThrow('There is no state "third"');
   db.$client.close();
   await server.stop();
@@ -64,7 +70,7 @@ test("a query that is aborted while it waits is never computed", async ({ skip }
   const firstAnswer = once(thread.start(), "message");
   const url = "http://localhost/api/trpc/studies.list";
   const leaving = new AbortController();
-  const answers = [thread.ask(url, {}, leaving.signal), thread.ask(url, {})];
+  const answers = [thread.ask(url, {}, { signal: leaving.signal }), thread.ask(url, {})];
   leaving.abort();
   expect((await Promise.all(answers)).map(({ status }) => status)).toEqual([499, 200]);
   expect(await firstAnswer).toMatchObject([{ id: 2 }]);

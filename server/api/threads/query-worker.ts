@@ -6,11 +6,14 @@ import { type Answer, ENDPOINT, type Question } from "./messages";
 
 let db: Db | undefined;
 
-parentPort?.on("message", async ({ id, url, asker, dropped }: Question) => {
+parentPort?.on("message", async ({ id, url, asker, posted, dropped }: Question) => {
   if (Atomics.load(dropped, 0)) return;
   const response = await fetchRequestHandler({
     endpoint: ENDPOINT,
-    req: new Request(url),
+    req: new Request(
+      url,
+      posted && { method: "POST", body: posted.body, headers: { "content-type": posted.contentType } },
+    ),
     router: appRouter,
     // Opened here, so that a failure is this query's answer and the next one tries again.
     createContext: () => {

@@ -1,6 +1,9 @@
 import { join } from "node:path";
 import { databasePath } from "@/db/open-db";
 import { packageRoot } from "@/db/package-root";
+import { failOwnRuns } from "@/db/runs";
+import { write } from "@/db/write";
+import { servedDb } from "@/server/api/served-db";
 import type { Lane } from "./lanes";
 import { QueryThread } from "./query-thread";
 
@@ -13,14 +16,23 @@ const shared: typeof globalThis & { forkpointThreads?: Threads } = globalThis;
 export function servedThreads(): Threads | undefined {
   if (process.env.FORKPOINT_DEV) return undefined;
   const script = join(/* turbopackIgnore: true */ packageRoot(), "dist", "query-worker.js");
-  const thread = () => new QueryThread(script, databasePath());
-  shared.forkpointThreads ??= { figures: thread(), reading: thread() };
+  const thread = (onDeath?: typeof failJobs) => new QueryThread(script, databasePath(), { onDeath });
+  shared.forkpointThreads ??= { figures: thread(), reading: thread(), jobs: thread(failJobs) };
   return shared.forkpointThreads;
 }
 
-/** Lets the threads load while Next does. */
+/** Their process is still there, so they would pass for running. */
+function failJobs(reason: string): void {
+  const before = Date.now();
+  const message = `The thread that ran this ended. ${reason}`;
+  write(servedDb(), (writer) => failOwnRuns(writer, before, message)).catch(console.error);
+}
+
+/** Lets the threads that every page needs load while Next does. */
 export function startThreads(): void {
-  for (const thread of Object.values(servedThreads() ?? {})) thread.start();
+  const threads = servedThreads();
+  threads?.figures.start();
+  threads?.reading.start();
 }
 
 export async function stopThreads(): Promise<void> {

@@ -1,3 +1,4 @@
+import { preloadDigest } from "@/db/load-digest";
 import { type Db, openDb } from "@/db/open-db";
 import { requireStudy } from "@/db/studies";
 import { errorResponse } from "@/server/api/error-body";
@@ -28,10 +29,11 @@ export function getPrefixes(request: Request, db: Db, study: string): Response {
 const numberOf = (text: string) => (text.trim() ? Number(text) : Number.NaN);
 
 /** One moment of the study, read on a connection of its own since the client sets the pace. */
-function* prefixLines(db: Db, config: Config): Generator<string> {
+async function* prefixLines(db: Db, config: Config): AsyncGenerator<string> {
   const connection = openDb(db.$client.name);
   try {
     connection.$client.exec("begin");
+    await preloadDigest(connection, config.study);
     for (const { state, branch, position, sight } of eachTarget({ db: connection, config })) {
       const { series, f } = position;
       const tokens = series === "tokens" ? position.tokens : undefined;

@@ -13,7 +13,8 @@ export type ScoreGrid = Config["cuts"] & { isBySentence: boolean };
 export function scoreGridOf(states: StateDigest[], { cuts, agent }: Config): ScoreGrid {
   const fractions = new Set<number>();
   const tokens = new Set(cuts.tokens);
-  for (const track of states.flatMap(({ branches }) => branches.flatMap((branch) => branch.cuts ?? []))) {
+  const shapes = [...new Set(states.map(({ tracks }) => tracks.shapes))].flat();
+  for (const track of shapes.filter(({ monitor }) => monitor === undefined)) {
     track.f.forEach((f, index) => {
       const position = track.tokens?.[index];
       if (track.series === "fraction") fractions.add(f);
