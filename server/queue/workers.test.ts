@@ -62,12 +62,9 @@ async function configOf(url: string | undefined, more: object = {}, model: objec
   };
 }
 
-/** In one order, and without times. Of the scores of one sight, the first branch to end carries the usage. */
+/** In one order, and without times. */
 const recordsOf = (db: Db) =>
   storedRecords(db, "x")
-    .flatMap(({ usage, ...rest }) =>
-      rest.type === "score" && usage ? [rest, { sight: rest.sight, usage }] : { ...rest, usage },
-    )
     .map((record) => JSON.stringify(record, (key, value) => (key === "seconds" ? undefined : value)))
     .sort();
 

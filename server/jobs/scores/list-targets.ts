@@ -1,3 +1,4 @@
+import { sort } from "d3-array";
 import { readBranch, readCutPositions, readState } from "@/db/read-state";
 import { isReplayable, withWorld } from "@/server/environments";
 import type { Spec } from "@/server/environments/environment";
@@ -23,10 +24,13 @@ export function listTargets(plan: Plan, wantsAgent?: Monitor["agent"]): Target[]
   return [...eachTarget(plan, wantsAgent)];
 }
 
+const byId = <T extends { id: string }>(all: T[]) => sort(all, ({ id }) => id);
+
 /** The same, reading one state at a time. */
 export function* eachTarget(plan: Pick<Plan, "db" | "config">, wantsAgent?: Monitor["agent"]): Generator<Target> {
   const { db, config } = plan;
-  const states = storedStates(plan);
+  // Not as stored, which is the order in which units happened to end: a fit depends on it, to the last digits.
+  const states = byId(storedStates(plan));
   const grid = scoreGridOf(states, config);
   for (const state of states) {
     const ref = { study: config.study, state: state.id };
@@ -45,7 +49,7 @@ export function* eachTarget(plan: Pick<Plan, "db" | "config">, wantsAgent?: Moni
     if (!agent && wantsAgent === "required") continue;
     const sightAt = sightsOf(row.context ?? [], agent);
 
-    yield* state.branches
+    yield* byId(state.branches)
       .filter((branch) => !isFailed(branch))
       .flatMap((branch) => {
         const text = readBranch(db, { ...ref, branch: branch.id });
