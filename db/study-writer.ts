@@ -12,7 +12,7 @@ export type PutOptions = {
 };
 
 export type ChildRecord = Exclude<StudyRecord, { type: "study" }>;
-export type LabelTarget = Omit<RecordOf<"label">, "type" | "kind" | "value">;
+type LabelTarget = Omit<RecordOf<"label">, "type" | "kind" | "value">;
 
 type BranchRef = { state: string; branch: string };
 type FoundBranch = BranchRef & { stateId: number; id: number; length: number | null };

@@ -11,7 +11,7 @@ import { type Guard, guardedServer, type Handler } from "./guarded-server";
 import { type Address, listen } from "./listen";
 import { refusal } from "./refusal";
 
-export type Dashboard = { url: URL; close: () => void };
+type Dashboard = { url: URL; close: () => void };
 
 /** Serves the dashboard on the database at `path`. With FORKPOINT_DEV set, pages are compiled as they change. */
 export async function startDashboard(path: string, address: Address & Exposure): Promise<Dashboard> {
