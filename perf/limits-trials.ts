@@ -3,7 +3,7 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { range } from "d3-array";
 import { LIMITS } from "@/server/import/limits";
 
-/** A command, with what its output must hold. The line `read` opens a transcript in the dashboard. */
+/** A command, with what its output must hold. A line that begins with `read` is a query of the dashboard. */
 type Step = { line: string; says: string; refused?: boolean };
 
 /** `content` is written to the file `x`, and the steps run beside it. */
@@ -22,7 +22,16 @@ const valued = (values: number) => ["state,branch,outcome,kind\n", ...range(valu
 const imports = (says: string): Step => ({ line: "import x", says });
 const refuses = (says: string): Step[] => [{ line: "import x", says, refused: true }];
 const EXPORTS = { line: "export x -o out", says: "Wrote out" };
-const READS = { line: "read", says: "Found in a small page" };
+const read = (query: string, input: object) => `read ${query} ${JSON.stringify({ study: "x", ...input })}`;
+const READS = { line: read("transcript.page", { state: "s", branch: "b", find: "needle" }), says: "needle" };
+const queue = (size: number) => read("review.queue", { size, seed: "1", by: "tester" });
+
+/** A record, `padding` bytes that do not pack, and 1.1 GB of blank lines that pack into 1.2 MB. */
+const gzipBomb = (padding: number) => [
+  gzipSync(STATE + branch({})),
+  gzipSync(`${" ".repeat(padding)}\n`, { level: 0 }),
+  ...Array(1100).fill(gzipSync(`${" ".repeat(MB)}\n`)),
+];
 
 /** 5,000 runs of 110 KB each. */
 function* longRuns(head: string, row: (id: number, text: string) => string, tail = "") {
@@ -68,10 +77,13 @@ export const trials: Trial[] = [
   trial("A JSON table of 10,001 keys", 256, () => wide(LIMITS.columns + 1), refuses("more than 10000 columns")),
   trial("Archives 5 deep", 256, () => gzipped(LIMITS.archiveDepth), [imports("1 branch")]),
   trial("Archives 6 deep", 256, () => gzipped(LIMITS.archiveDepth + 1), refuses("archives")),
+  trial("A gzip file that unpacks past 1 GB, to under 500 times its size", 512, () => gzipBomb(1.3 * MB), [
+    imports("1 branch"),
+  ]),
   trial(
-    "A gzip file that unpacks past 1 GB",
+    "A gzip file that unpacks past 1 GB, to over 500 times its size",
     512,
-    () => [gzipSync(STATE), ...Array(1100).fill(gzipSync(`${" ".repeat(MB)}\n`))],
+    () => gzipBomb(0.9 * MB),
     refuses("unpack"),
   ),
   trial("A zstd file that unpacks past 1 GB", 512, zstdBomb, refuses("unpack")),
@@ -86,6 +98,16 @@ export const trials: Trial[] = [
     imports("201 states"),
     { line: "metrics x --by kind", says: "200", refused: true },
   ]),
+  trial(
+    "A review queue of 1,000 branches, and not of 1,001",
+    1024,
+    () => [STATE, ...range(2000).map((id) => branch({ id, reasoning: "So." }))],
+    [
+      imports("2,000 branches"),
+      { line: queue(1000), says: '"population":2000' },
+      { line: queue(1001), says: "at most 1,000", refused: true },
+    ],
+  ),
   trial(
     "A run of 7,000 messages, in the reader",
     1024,
@@ -112,11 +134,23 @@ export const trials: Trial[] = [
     () => [STATE, branch({ reasoning: words(LIMITS.recordSize + MB) })],
     refuses("larger than the limit"),
   ),
+  trial(
+    "A CSV row over 256 MB",
+    1024,
+    () => ["state,branch,outcome,reasoning\ns,b,1,", words(LIMITS.recordSize + MB), "\n"],
+    refuses("256 MB"),
+  ),
   trial("A record of 255 MB", 2048, () => [STATE, branch({ reasoning: words(LIMITS.recordSize - MB) })], [
     imports("1 branch"),
     EXPORTS,
   ]),
   trial("An Inspect JSON log of 255 MB", 2048, () => inspectLog(LIMITS.recordSize - 2 * MB), [imports("branches")]),
+  trial("An Inspect JSON log over 256 MB", 1024, () => inspectLog(LIMITS.recordSize + 4 * MB), refuses("256 MB")),
+  trial("A report of 550 MB of text", 2048, () => longRuns(STATE, (id, reasoning) => branch({ id, reasoning })), [
+    imports("5,000 branches"),
+    { line: "report x -o out --states 0", says: "Wrote out" },
+    { line: "report x -o out", says: "more than a browser can open", refused: true },
+  ]),
   trial("A file of 550 MB, as JSON Lines", 512, () => longRuns(STATE, (id, reasoning) => branch({ id, reasoning })), [
     imports("5,000 branches"),
     EXPORTS,

@@ -1,5 +1,5 @@
 // Tries each limit that the docs state against the built command, under a cap on its memory. Needs Linux's prlimit.
-// Words after `--` choose the trials whose names hold them.
+// A regular expression after `--` chooses trials by name.
 import { execFile } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
@@ -40,7 +40,7 @@ async function attempt({ megabytes, content, steps }: Trial): Promise<string | u
 }
 
 console.log("| Limit | Memory cap | Result |\n| --- | --- | --- |");
-for (const trial of trials.filter(({ name }) => name.includes(process.argv.slice(2).join(" ")))) {
+for (const trial of trials.filter(({ name }) => name.match(process.argv.slice(2).join(" ")))) {
   const fault = await attempt(trial);
   const result = trial.steps.at(-1)?.refused ? "refused with a message" : "works";
   console.log(`| ${trial.name} | ${trial.megabytes} MB | ${fault ? `**failed**: ${fault}` : result} |`);
