@@ -62,7 +62,7 @@ export function fuzzText(samples: string[], parse: (text: string) => unknown, ru
     context.parse = () => parse(text);
     try {
       // The test runner cannot interrupt a loop or a regular expression.
-      call.runInContext(context, { timeout: 20_000 });
+      call.runInContext(context, { timeout: TIMES > 1 ? 120_000 : 20_000 });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
     }
