@@ -10,6 +10,7 @@ import { type Api, elapsed, launchChromium, withServer } from "./served";
 import { timeNode } from "./time-process";
 
 const study = "benchmark";
+const [TABLE, PLOT] = ["main table", "main svg:has(a)"];
 
 /** The queries of the other sections. */
 const SECTIONS: Record<string, (api: Api) => Promise<unknown>> = {
@@ -36,26 +37,27 @@ export async function measure(setup: Setup): Promise<Row[]> {
   return withServer(setup, db, async (api, url) => {
     const page = await browser.newPage();
     page.setDefaultTimeout(120_000);
-    const open = () =>
+    const open = (part: string) =>
       elapsed(async () => {
         await page.goto(`${url}/studies/${study}/benchmark`, { waitUntil: "commit" });
         // Polled each frame: a locator backs off to half a second.
-        await page.waitForFunction(() => document.querySelector("main table")?.textContent?.includes("sim-0"));
+        await page.waitForFunction((part) => document.querySelector(part)?.textContent?.includes("sim-0"), part);
       });
-    const cold = await open();
+    const cold = await open(TABLE);
     await page.waitForLoadState("networkidle");
-    async function medianLoad(before: () => Promise<unknown>) {
+    async function medianLoad(part: string, before: () => Promise<unknown>) {
       const loads: number[] = [];
       for (let load = 0; load < 5; load += 1) {
         await before();
-        loads.push(await open());
+        loads.push(await open(part));
         await page.waitForLoadState("networkidle");
       }
       return median(loads) ?? Number.NaN;
     }
-    const warm = await medianLoad(async () => {});
+    const warm = await medianLoad(TABLE, async () => {});
     const writing = openDb(db);
-    const afterWrite = await medianLoad(() => write(writing, (writer) => void writer.study(study)));
+    const touch = () => write(writing, (writer) => void writer.study(study));
+    const [afterWrite, plotted] = [await medianLoad(TABLE, touch), await medianLoad(PLOT, touch)];
     writing.$client.close();
 
     const sections: [name: string, time: number][] = [];
@@ -73,6 +75,7 @@ export async function measure(setup: Setup): Promise<Row[]> {
       { work: `${title}: new server and browser`, ours: seconds(cold), target: "" },
       { work: `${title}: loading the page again`, ...within(warm) },
       { work: `${title}: loading it after a write`, ...within(afterWrite) },
+      { work: `${title}: the same, to the plots below the table`, ours: seconds(plotted), target: "" },
       { work: `${title}: slowest other section's queries`, ...within(slowest) },
     ];
   }).finally(() => browser.close());

@@ -15,23 +15,27 @@ const CHANGES = [
   { where: [], outcome: "utility" },
 ];
 
+/** Two frames of a screen. */
+const ABOUT_THE_SAME = 0.033;
+
 export async function measure(setup: Setup): Promise<Row[]> {
   const tenth = await measureStudy(setup, setup.tenth);
   const large = await measureStudy(setup, setup.large);
-  return large.map(({ work, time, limit }, index) => {
+  return large.map(({ work, time, limit, isFlat }, index) => {
     const small = tenth[index]?.time ?? Number.NaN;
+    const hasGrown = isFlat && !(time <= small + ABOUT_THE_SAME);
     return {
       work,
       ours: seconds(time),
       baseline: `a tenth: ${seconds(small)}`,
       ratio: `${times(time / small)} the time`,
-      target: limit ? `within ${seconds(limit)}` : "",
-      met: limit ? time <= limit : undefined,
+      target: limit ? `within ${seconds(limit)}${isFlat ? `, and ${seconds(ABOUT_THE_SAME)} of a tenth's` : ""}` : "",
+      met: limit ? time <= limit && !hasGrown : undefined,
     };
   });
 }
 
-type Timed = { work: string; time: number; limit?: number };
+type Timed = { work: string; time: number; limit?: number; isFlat?: boolean };
 
 async function measureStudy(setup: Setup, { name: study, db }: Study): Promise<Timed[]> {
   const path = join(setup.folder, `${performance.now()}.db`);
@@ -43,7 +47,6 @@ async function measureStudy(setup: Setup, { name: study, db }: Study): Promise<T
     });
     const rows: Timed[] = [{ work: "Opening a study on a new server, to the Overview's figures", time: opening }];
 
-    const waits: number[] = [];
     for (const view of Object.keys(FIGURE_VIEWS)) {
       await showView(view, api, { study, where: [] });
       const shown: Awaited<ReturnType<typeof showView>>[] = [];
@@ -56,22 +59,41 @@ async function measureStudy(setup: Setup, { name: study, db }: Study): Promise<T
     for (const [work, ask] of Object.entries(READING)) {
       const taken = [];
       for (const turn of range(TURNS)) taken.push(await elapsed(() => ask(api, study, turn)));
-      rows.push({ work, time: median(taken) ?? Number.NaN, limit: 0.2 });
+      rows.push({ work, time: median(taken) ?? Number.NaN, limit: 0.2, isFlat: true });
     }
 
-    let isBusy = true;
     const where = [0, 1, 2].map((level) => ({ factor: "model", value: `model-${level}` }));
-    const heavy = showView("Monitors", api, { study, where }).finally(() => {
-      isBusy = false;
-    });
-    for (let turn = 0; isBusy; turn++) {
-      const read = () => Promise.all([api.studies.revision.query({ study }), READING["Moving f"]?.(api, study, turn)]);
-      waits.push(await elapsed(read));
-      await Promise.race([heavy, sleep(20)]);
+    const heavy = {
+      "Monitors computes": () => showView("Monitors", api, { study, where }),
+      "a monitor's trial is planned": () =>
+        api.monitors.estimate.mutate({ study, name: "tried", monitor: { kind: "keyword", pattern: "password" } }),
+      "prefixes are fetched": async () =>
+        (await fetch(`${url}/api/v1/studies/${study}/prefixes`)).body?.pipeTo(new WritableStream()),
+    };
+    for (const [what, work] of Object.entries(heavy)) {
+      rows.push({
+        work: `Slowest other request while ${what}`,
+        time: await longestWait(api, study, work()),
+        limit: 0.2,
+      });
     }
-    rows.push({ work: "Slowest other request while Monitors computes", time: max(waits) ?? Number.NaN, limit: 0.2 });
     return [...rows, ...(await afterLabel(api, path, study))];
   });
+}
+
+async function longestWait(api: Api, study: string, work: Promise<unknown>): Promise<number> {
+  const waits: number[] = [];
+  let isBusy = true;
+  const ended = work.finally(() => {
+    isBusy = false;
+  });
+  for (let turn = 0; isBusy; turn++) {
+    const read = () => Promise.all([api.studies.revision.query({ study }), READING["Moving f"]?.(api, study, turn)]);
+    waits.push(await elapsed(read));
+    await Promise.race([ended, sleep(20)]);
+  }
+  await ended;
+  return max(waits) ?? Number.NaN;
 }
 
 async function showView(view: string, api: Api, scope: Parameters<(typeof FIGURE_VIEWS)[string]>[1]) {

@@ -1,11 +1,11 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { copyFileSync, existsSync, mkdirSync, renameSync, statSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { BrowserContext } from "@playwright/test";
 import { makeVenv, venvAt } from "@/server/environments/python/make-venv";
+import { freePort } from "@/server/testing/free-port";
 import { megabytes, type Row, type Setup, seconds, times } from "./row";
 import { elapsed, launchChromium } from "./served";
 
@@ -89,12 +89,4 @@ async function firstTranscript(viewer: Viewer, port: number, context: BrowserCon
     child.kill();
     await closed;
   }
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
 }

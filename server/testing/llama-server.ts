@@ -1,10 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { onTestFinished } from "vitest";
 import { findLlamaServer, modelFile, TEST_SIZE } from "@/scripts/find-llama.js";
+import { freePort } from "./free-port";
 
 /**
  * A real llama-server with SmolLM2-135M-Instruct, until the test ends. Returns its address. Where it is not set up
@@ -38,12 +38,4 @@ export async function llamaServer(skip: (reason: string) => never, flags: string
     await sleep(100);
   }
   return url;
-}
-
-async function freePort(): Promise<number> {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
-  return port;
 }

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
+import { freePort } from "./free-port";
 
 export const hasRedis = () => spawnSync("redis-server", ["--version"]).status === 0;
 
@@ -14,10 +14,7 @@ export function needsRedis({ skip }: { skip: (reason: string) => void }): void {
 
 /** A Redis on a free loopback port that saves nothing, so that `start` after `kill` brings it back empty. */
 export async function startRedis(password: string) {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
+  const port = await freePort();
 
   let child: ChildProcess | undefined;
   const start = () =>
