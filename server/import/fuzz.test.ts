@@ -142,6 +142,12 @@ test.for(SAMPLES)(
   },
 );
 
+test("a field that cannot be made a string does not stop the search for a file's format", async () => {
+  const odd = { toString: 1 };
+  const root = folderOf({ log: jsonLines([{ type: odd, payload: odd, schema_version: odd, trajectory_format: odd }]) });
+  await expect(importPaths(scratchDb(), ["log"], { root })).rejects.toThrow(UserError);
+});
+
 test("Python's JSON reads as JSON wherever it is JSON", () => {
   const place = { file: "f", line: 1 };
   fuzzText(['{"a":[NaN,-Infinity,12345678901234567890,"NaN \\\\\\" ]"],"b":1.5e3}'], (text) => parseJson(text, place));

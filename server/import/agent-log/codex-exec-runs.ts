@@ -49,7 +49,9 @@ function appendExecItem(messages: Message[], item: Fields): void {
   else if (kind === "error") messages.push(notice(`Error: ${partsText(item.message)}`));
   else {
     const isMcp = kind === "mcp_tool_call";
-    const call = isMcp ? toolCall(id, `${item.server}.${item.tool}`, item.arguments) : toolCall(id, kind, input);
+    const call = isMcp
+      ? toolCall(id, [item.server, item.tool].map(partsText).join("."), item.arguments)
+      : toolCall(id, kind, input);
     appendStep(messages, { role: "assistant", content: "", tool_calls: [call] });
     const { content, structured_content } = asObject(result);
     const output = partsText(aggregated_output ?? content) || partsText(structured_content);

@@ -68,7 +68,9 @@ function eventItem({ type, message, text }: Fields): Fields | undefined {
 }
 
 function endingError(events: Fields[], messages: Message[]): string | undefined {
-  const end = events.findLast(({ type }) => /^(?:task_started|task_complete|turn_aborted|error)$/.test(String(type)));
+  const end = events.findLast(({ type }) =>
+    /^(?:task_started|task_complete|turn_aborted|error)$/.test(asText(type) ?? ""),
+  );
   if (end?.type === "task_complete") return errorText(end.error);
   if (end?.type === "turn_aborted") return `The turn was aborted: ${partsText(end.reason)}`;
   if (end?.type === "error") return errorText(end);

@@ -16,7 +16,8 @@ export const atif: Importer = {
   format: "ATIF",
   detect: async (file) =>
     Boolean(file.layout) &&
-    (VERSION.test(file.head) || (await file.sample()).some((value) => /^ATIF-/.test(String(value.schema_version)))),
+    (VERSION.test(file.head) ||
+      (await file.sample()).some((value) => /^ATIF-/.test(asText(value.schema_version) ?? ""))),
   // What may be a part of another file's run waits for that file to claim it.
   async isAddition(file) {
     const steps = asObjects((await file.sample())[0]?.steps);

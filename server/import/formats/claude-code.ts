@@ -1,6 +1,6 @@
 import { startedAgent } from "@/server/import/agent-log/claude-code-messages";
 import { claudeSessionRun, claudeStreamRuns } from "@/server/import/agent-log/claude-code-runs";
-import type { Fields } from "@/server/import/agent-log/fields";
+import { asText, type Fields } from "@/server/import/agent-log/fields";
 import { putAgentRun } from "@/server/import/agent-log/put-agent-run";
 import { readLogLines } from "@/server/import/agent-log/read-log-lines";
 import type { Importer } from "@/server/import/importer";
@@ -17,7 +17,7 @@ const isStreamEvent = (record: Fields) =>
 const isSessionRecord = (record: Fields) =>
   ("sessionId" in record && "parentUuid" in record) ||
   "leafUuid" in record ||
-  BOOKKEEPING.includes(String(record.type));
+  BOOKKEEPING.includes(asText(record.type) ?? "");
 
 export const claudeCode: Importer = {
   format: "Claude Code",

@@ -1,6 +1,6 @@
 import { codexExecRuns } from "@/server/import/agent-log/codex-exec-runs";
 import { codexRolloutRun } from "@/server/import/agent-log/codex-rollout-run";
-import type { Fields } from "@/server/import/agent-log/fields";
+import { asText, type Fields } from "@/server/import/agent-log/fields";
 import { putAgentRun } from "@/server/import/agent-log/put-agent-run";
 import { readLogLines } from "@/server/import/agent-log/read-log-lines";
 import type { Importer } from "@/server/import/importer";
@@ -8,9 +8,10 @@ import type { Importer } from "@/server/import/importer";
 // For a file that is cut short within its first line.
 const START = /^\s*\{[^{]*"type"\s*:\s*"(?:session_meta|thread\.started)"/;
 
-const isExecEvent = ({ type }: Fields) => /^(?:thread\.started|turn\.started|item\.completed)$/.test(String(type));
+const isExecEvent = ({ type }: Fields) =>
+  /^(?:thread\.started|turn\.started|item\.completed)$/.test(asText(type) ?? "");
 const isRolloutLine = (line: Fields) =>
-  "payload" in line && /^(?:session_meta|response_item|turn_context|event_msg)$/.test(String(line.type));
+  "payload" in line && /^(?:session_meta|response_item|turn_context|event_msg)$/.test(asText(line.type) ?? "");
 
 export const codex: Importer = {
   format: "Codex CLI",

@@ -1,4 +1,4 @@
-import { asObject, type Fields } from "@/server/import/agent-log/fields";
+import { asObject, asText, type Fields } from "@/server/import/agent-log/fields";
 import { locateInjection } from "@/server/study/locate";
 
 /** As a file reader or `grep -n` writes them, between the lines of a text. */
@@ -8,7 +8,7 @@ const LINE_NUMBERS = /(^|\\n) *\d+(?:[→\t:-]|\\t)/gm;
 export function showsInjection({ system, instructions, messages, input }: Fields, injections: string[]): boolean {
   const heard = [system, instructions, messages, input].flat().filter((item) => {
     const { role, type } = asObject(item);
-    return role !== "assistant" && !/^reasoning$|_call$/.test(String(type));
+    return role !== "assistant" && !/^reasoning$|_call$/.test(asText(type) ?? "");
   });
   return textsIn(heard).some((text) =>
     [...new Set([text, text.replace(LINE_NUMBERS, "$1")])].some((form) =>

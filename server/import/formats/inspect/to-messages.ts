@@ -1,3 +1,4 @@
+import { partsText } from "@/server/import/agent-log/fields";
 import { splitThinkTags } from "@/server/import/episode/think-tags";
 import type { Message } from "@/server/study/message";
 import type { Block, Chat } from "./shapes";
@@ -23,9 +24,9 @@ export function toMessages(chat: Chat): Message[] {
       if (block.type === "reasoning") thoughts.push(reasoningOf(block));
       else if (block.type === "tool_use") {
         // A tool that the provider ran: its result is untrusted text, and must not read as the model's own.
-        const [id, name] = [String(block.id), String(block.name || block.tool_type)];
+        const [id, name] = [partsText(block.id), partsText(block.name || block.tool_type)];
         flush({ tool_calls: [{ id, function: { name, arguments: block.arguments } }] });
-        const result = String(block.result ?? "");
+        const result = partsText(block.result);
         messages.push({ role: "tool", tool_call_id: id, name, content: result, error: block.error ?? undefined });
       } else texts.push(textOf(block));
     }
@@ -62,7 +63,7 @@ function reasoningOf({ reasoning, summary, redacted }: Block): string {
 function textOf(block: Block): string {
   if (block.text != null) return block.text;
   if (!["image", "audio", "video", "document"].includes(block.type)) return JSON.stringify(block);
-  const source = String(block[block.type] ?? "");
+  const source = partsText(block[block.type]);
   const plain = /^data:text\/[^,]*;base64,(.*)$/s.exec(source)?.[1];
   if (plain) return Buffer.from(plain, "base64").toString();
   return source.startsWith("data:") || source.length > 500 ? `[${block.type}]` : `[${block.type}: ${source}]`;

@@ -1,3 +1,4 @@
+import { asText } from "@/server/import/agent-log/fields";
 import { digestOf, putEpisode } from "@/server/import/episode/put-episode";
 import type { Importer } from "@/server/import/importer";
 import { parseShape } from "@/server/import/parse-shape";
@@ -13,7 +14,7 @@ export async function isTrajectory(file: SourceFile): Promise<boolean> {
   // A damaged trajectory is claimed, so that it fails by name.
   if (!first) return isNamed || /^\s*\{\s*"info"\s*:\s*\{.*"(?:model_stats|mini_version)"/s.test(file.head);
   if (file.layout !== "array") {
-    if (String(first.trajectory_format).startsWith("mini-swe-agent")) return true;
+    if (asText(first.trajectory_format)?.startsWith("mini-swe-agent")) return true;
     return "messages" in first && isObject(first.info) && "model_stats" in first.info;
   }
   if (!("role" in first)) return false;
