@@ -15,7 +15,7 @@ export function readBlock(text: string): Fenced {
   const blocks: { language: string; body: string; start: number; end: number }[] = [];
   const opener = new RegExp(OPENER);
   for (let open = opener.exec(text); open; open = opener.exec(text)) {
-    const closer = new RegExp(`\\n[ \\t]*${open[1]}\`*[ \\t\\r]*(?=\\n|$)`, "g");
+    const closer = new RegExp(`\\n[ \\t]*\`{${open[1]?.length},}[ \\t\\r]*(?=\\n|$)`, "g");
     closer.lastIndex = opener.lastIndex - 1;
     const close = open[3] === "\n" ? closer.exec(text) : null;
     if (!close) return malformed;

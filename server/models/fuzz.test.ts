@@ -36,6 +36,8 @@ test.for(Object.entries({ ...formats, fencedPlain }))(
 );
 
 test("a fenced command and a chat's answer are always parts of the reply", () => {
+  const fence = "`".repeat(40_000);
+  expect(readBlock(`${fence}bash\nls\n${fence}`).command).toBe("ls");
   fuzzText(REPLIES, (content) => {
     expect(content.includes(readBlock(content).command ?? "")).toBe(true);
     expect(content.endsWith(readAnswer({ content, isCutShort: false } as any, { format: "r1" } as any).text)).toBe(
