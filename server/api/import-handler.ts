@@ -13,8 +13,9 @@ const asLine = (event: ImportEvent) => Buffer.from(`${JSON.stringify(event)}\n`)
 
 /** POST /api/import. `worker` is Node's arguments for the process that does the work. */
 export async function handleImport(request: Request, db: Db, worker?: string[]): Promise<Response> {
-  const root = await uploadFolder();
+  let root: string | undefined;
   try {
+    root = await uploadFolder();
     const { paths, fields } = await receiveUpload(request, root);
     const options = {
       root,
@@ -25,7 +26,7 @@ export async function handleImport(request: Request, db: Db, worker?: string[]):
     };
     return new Response(eventStream({ database: db.$client.name, paths, options }, worker), { headers: HEADERS });
   } catch (error) {
-    await removeUpload(root);
+    if (root) await removeUpload(root);
     if (!(error instanceof UserError)) throw error;
     return new Response(asLine({ type: "error", message: error.message }), { status: 400, headers: HEADERS });
   }

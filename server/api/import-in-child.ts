@@ -5,6 +5,8 @@ import { join } from "node:path";
 import { packageRoot } from "@/db/package-root";
 import type { ImportEvent } from "@/server/import/import-event";
 import type { ImportTask } from "@/server/import/import-worker";
+import { reasonOf } from "@/server/import/input-error";
+import { UserError } from "@/server/study/user-error";
 
 type Ending = Extract<ImportEvent, { type: "done" | "error" }>;
 
@@ -16,7 +18,10 @@ type Options = {
   onProgress?: (event: ImportEvent) => void;
 };
 
-export const uploadFolder = () => mkdtemp(join(/* turbopackIgnore: true */ tmpdir(), "forkpoint-upload-"));
+export const uploadFolder = () =>
+  mkdtemp(join(/* turbopackIgnore: true */ tmpdir(), "forkpoint-upload-")).catch((error) => {
+    throw new UserError(`The server cannot write to its temporary folder: ${reasonOf(error)}`);
+  });
 export const removeUpload = (folder: string) => rm(folder, { recursive: true, force: true, maxRetries: 3 });
 const builtWorker = () => [join(/* turbopackIgnore: true */ packageRoot(), "dist", "import-worker.js")];
 

@@ -1,7 +1,7 @@
 import { createWriteStream, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Readable } from "node:stream";
-import { pipeline } from "node:stream/promises";
+import { finished, pipeline } from "node:stream/promises";
 import busboy from "busboy";
 import { reasonOf } from "@/server/import/input-error";
 import { isLitter } from "@/server/import/source/entry";
@@ -29,7 +29,10 @@ export async function receiveUpload(request: Request, folder: string): Promise<U
       paths.add(parts[0]);
       const path = join(folder, ...parts);
       mkdirSync(dirname(path), { recursive: true });
-      await pipeline(file.iterator({ destroyOnReturn: false }), createWriteStream(path, { flags: "wx" }));
+      // `pipeline` would destroy the file's stream when the disk refuses it, and with that the parser.
+      const saved = file.pipe(createWriteStream(path, { flags: "wx" }));
+      file.on("error", (error) => saved.destroy(error));
+      await finished(saved);
     } catch (error) {
       const isTaken = error instanceof Error && "code" in error && ["EEXIST", "ENOTDIR"].includes(String(error.code));
       failure ??= new UserError(
@@ -62,5 +65,10 @@ function safeParts(filename: string): string[] {
 
 export async function* chunksOf(body: ReadableStream<Uint8Array>): AsyncGenerator<Buffer> {
   const reader = body.getReader();
-  for (let next = await reader.read(); !next.done; next = await reader.read()) yield Buffer.from(next.value);
+  try {
+    for (let next = await reader.read(); !next.done; next = await reader.read()) yield Buffer.from(next.value);
+  } finally {
+    // An answer that comes before the end of the body reaches many clients as a broken connection.
+    while (!(await reader.read()).done);
+  }
 }

@@ -73,16 +73,21 @@ test("output that is sent to a file and cut short in its last piece is a failure
   expectClearFailure(await forkpoint("metrics kept --json --by bill", onFullDisk(folder, 36)), /disk is full/);
 });
 
-test("a server says why a label was not saved, and saves it once there is room", async ({ skip }) => {
+test("a server says why a label, an upload or a post was not saved, and saves them once there is room", async ({
+  skip,
+}) => {
   const { path, serve } = await failureSetting(skip);
-  const { label, pid } = await serve();
+  const before = dump(path);
+  const { label, upload, post, pid } = await serve();
   const limitFiles = (size: string) => execFileSync("prlimit", [`--pid=${pid}`, `--fsize=${size}:`]);
   limitFiles("40000");
   const refused = await label("s0", "long ".repeat(19_000));
   expect([refused.ok, await refused.text()]).toEqual([false, expect.stringContaining("may be full")]);
-  expect(dump(path)).toMatchObject({ integrity: "ok", labels: [] });
+  for (const send of [upload, post]) expect(await send()).toContain("EFBIG");
+  expect(dump(path)).toEqual(before);
 
   limitFiles("unlimited");
   expect((await label("s0")).status).toBe(200);
   expect(dump(path).labels).toHaveLength(1);
+  expect(await post()).toContain('"branch":120');
 });

@@ -11,11 +11,12 @@ const FILE = "records";
 
 /** POST /api/v1/studies/NAME/records. The body is saved first, so that a slow client never holds the write lock. */
 export async function postRecords(request: Request, db: Db, study: string, worker?: string[]): Promise<Response> {
-  const root = await uploadFolder();
+  let root: string | undefined;
   try {
+    root = await uploadFolder();
     await writeFile(join(root, FILE), request.body ? chunksOf(request.body) : "");
   } catch (error) {
-    await removeUpload(root);
+    if (root) await removeUpload(root);
     return errorResponse(500, `The records could not be received: ${reasonOf(error)}. Nothing was stored.`);
   }
   const options = { root, study, recordsOnly: true, author: personOf(request.headers)?.name };
