@@ -70,6 +70,7 @@ test("the dashboard says that its file is damaged, and goes on answering", async
     const answer = await fetch(`${url}/api/trpc/studies.list`);
     expect([answer.ok, await answer.text()]).toEqual([false, expect.stringContaining("damaged")]);
   }
+  for (const page of ["/", "/studies/kept"]) expect(await (await fetch(url + page)).text()).toContain("is damaged");
 });
 
 test("damaged tokens are named by their commands, and a server that meets them lets nobody in", async ({ skip }) => {

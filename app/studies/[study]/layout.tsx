@@ -1,5 +1,6 @@
 import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
+import { pageFailure } from "@/components/shell/page-failure";
 import { StudyShell } from "@/components/study/study-shell";
 import { findStudy } from "@/db/studies";
 import { servedDb } from "@/server/api/served-db";
@@ -10,5 +11,5 @@ type Props = { params: Promise<{ study: string }>; children: ReactNode };
 export default async function StudyLayout({ params, children }: Props) {
   const name = decodeURIComponent((await params).study);
   if (!findStudy(servedDb(), name)) notFound();
-  return <StudyShell initial={await openStudy(name)}>{children}</StudyShell>;
+  return openStudy(name).then((initial) => <StudyShell initial={initial}>{children}</StudyShell>, pageFailure);
 }
