@@ -7,7 +7,7 @@ import { UserError } from "@/server/study/user-error";
 import { note } from "./output";
 
 /** Sends a command's result to stdout for `-`, else to a file that is replaced whole or not at all. */
-export async function writeOutput(db: Db, output: string, chunks: AsyncIterable<string>): Promise<void> {
+export async function writeOutput(db: Db, output: string, chunks: AsyncIterable<string>, contents = ""): Promise<void> {
   if (output === "-") {
     for await (const chunk of chunks) if (!process.stdout.write(chunk)) await once(process.stdout, "drain");
     return;
@@ -21,5 +21,5 @@ export async function writeOutput(db: Db, output: string, chunks: AsyncIterable<
   await writeAtomically(output, chunks, interrupt.signal).catch((error) => {
     throw interrupt.signal.aborted ? new UserError(`Interrupted. ${output} was not changed.`) : error;
   });
-  note(`Wrote ${output}.`);
+  note(`Wrote ${output}${contents}.`);
 }

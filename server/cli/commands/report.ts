@@ -1,13 +1,9 @@
-import { existsSync, realpathSync } from "node:fs";
 import { Readable } from "node:stream";
 import { InvalidArgumentError } from "@commander-js/extra-typings";
-import { databaseFiles } from "@/db/database-files";
 import { command, openExisting, whereOption } from "@/server/cli/command";
-import { note } from "@/server/cli/output";
-import { writeAtomically } from "@/server/export/write-atomically";
+import { writeOutput } from "@/server/cli/write-output";
 import { collectReport, DEFAULT_STATES } from "@/server/report/collect-report";
 import { reportHtml } from "@/server/report/report-html";
-import { UserError } from "@/server/study/user-error";
 
 function parseCount(text: string): number {
   if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError("Give a whole number, 0 or more.");
@@ -35,19 +31,11 @@ export const reportCommand = command(
   )
   .action(async (study, { db: path, output, ...options }) => {
     const db = openExisting({ db: path });
-    if (existsSync(output) && databaseFiles(db).includes(realpathSync(output))) {
-      throw new UserError(`${output} is the database itself. Choose another file with -o.`);
-    }
     const data = collectReport(db, { study, ...options });
     const html = reportHtml(data);
-    // Ctrl-C unwinds, so that the partial file is removed.
-    const interrupt = new AbortController();
-    process.once("SIGINT", () => interrupt.abort());
-    await writeAtomically(output, Readable.from(html), interrupt.signal).catch((error) => {
-      throw interrupt.signal.aborted ? new UserError(`Interrupted. ${output} was not changed.`) : error;
-    });
     const { states, chosen } = data.facts;
     const size = `${(html.length / 1e6).toFixed(1)} MB`;
     const figures = `${states.toLocaleString("en")} ${states === 1 ? "state" : "states"}`;
-    note(`Wrote ${output} (${size}): the figures of ${figures} and the transcripts of ${chosen.length || "none"}.`);
+    const contents = ` (${size}): the figures of ${figures} and the transcripts of ${chosen.length || "none"}`;
+    await writeOutput(db, output, Readable.from(html), contents);
   });
