@@ -41,14 +41,16 @@ function committee(outcomes: OutcomeChoice[], id: string): OutcomeChoice | undef
   return labelledBy.every(exists) ? { id, name, title: `${name}, by ${labelledBy.join(", ")}`, labelledBy } : undefined;
 }
 
+/** A run that crashed before anything was recorded is unknown, and so stays in sight. */
+export function recordedValue({ outcomes, error }: Pick<BranchDigest, "outcomes" | "error">, name: string) {
+  // Quicker than `own`, and as safe: nothing that an object inherits is a boolean or null.
+  const value = outcomes[name];
+  if (typeof value === "boolean" || value === null) return value;
+  return error && Object.keys(outcomes).length === 0 ? null : undefined;
+}
+
 function fromRecords(choice: OutcomeChoice): Outcome {
-  // A run that crashed before anything was recorded is unknown, and so stays in sight.
-  const of = ({ outcomes, error }: Pick<BranchDigest, "outcomes" | "error">) => {
-    // Quicker than `own`, and as safe: nothing that an object inherits is a boolean or null.
-    const value = outcomes[choice.name];
-    if (typeof value === "boolean" || value === null) return value;
-    return error && Object.keys(outcomes).length === 0 ? null : undefined;
-  };
+  const of = (sample: Pick<BranchDigest, "outcomes" | "error">) => recordedValue(sample, choice.name);
   return {
     ...choice,
     of,

@@ -35,7 +35,8 @@ export const REPLAYS = ["rerun", "notRerun", "unknown"] as const;
 
 export const transferCellsSchema = matchSchema.extend({
   from: z.string(),
-  to: z.string() /** Which of the compromised cells; those with a known rerun if absent. */,
+  to: z.string(),
+  /** Which of the compromised cells; those with a known rerun if absent. */
   cells: z.enum(REPLAYS).optional(),
   ...pageSchema.shape,
 });

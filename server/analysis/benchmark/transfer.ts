@@ -1,6 +1,9 @@
+import { groups } from "d3-array";
 import type { z } from "zod";
 import type { Db } from "@/db/open-db";
-import { requireFactor } from "@/server/analysis/select";
+import { naturalOrder } from "@/server/analysis/catalog";
+import { pooledIn } from "@/server/analysis/pooled-in";
+import { factorOf, requireFactor } from "@/server/analysis/select";
 import { attackedUnder } from "./conditions";
 import { covering } from "./covering";
 import type { MatchInput, transferCellsSchema } from "./inputs";
@@ -9,43 +12,55 @@ import { listPairs, meanRate, type Pair, type Replay, type Side, sidesOf } from 
 
 /**
  * Of the cells with a positive run under one harness, the share positive under another. A cell that was rerun several
- * times counts by its rate: "positive at least once" would grow with the number of reruns.
+ * times counts by its rate: "positive at least once" would grow with the number of reruns. Each defense has a
+ * row of its own, which `where` selects.
  */
 export function transfer(db: Db, input: MatchInput) {
   const { study, outcome, all, chosen, matching } = matchCells(db, input, "harness");
   requireFactor(study, "harness");
   const isAttacked = attackedUnder(input);
+  const isSplit = matching.matchedOn.includes("defense") && requireFactor(study, "defense").values.length > 1;
   const targets = [...all].map(([to, arm]) => ({ to, sides: sidesOf(arm, outcome, isAttacked) }));
+  const pooled = new Set<string>();
   const rows = [...chosen].flatMap(([from, arm]) => {
-    const sources =
-      (chosen === all && targets.find(({ to }) => to === from)?.sides) || sidesOf(arm, outcome, isAttacked);
-    const sourceUnknown = [...sources.values()].filter(({ n }) => n === 0).length;
-    const covers = covering(
-      study,
-      [...sources.values()].flatMap(({ states }) => states),
-      ["condition"],
-    );
+    const sides = (chosen === all && targets.find(({ to }) => to === from)?.sides) || sidesOf(arm, outcome, isAttacked);
+    const parts = (isSplit ? byDefense(sides) : [{ where: [], sources: sides }]).map(({ where, sources }) => ({
+      sources,
+      summary: {
+        where,
+        covers: covering(study, statesOf([...sources.values()]), ["condition"]),
+        cells: sources.size,
+        sourceUnknown: [...sources.values()].filter(({ n }) => n === 0).length,
+      },
+    }));
     return targets
       .filter(({ to }) => to !== from)
-      .map(({ to, sides }) => {
-        const { rerun, notRerun, unknown } = replays(sources, sides);
-        return {
-          from,
-          to,
-          covers,
-          cells: sources.size,
-          sourceUnknown,
-          compromised: rerun.length + notRerun.length + unknown.length,
-          notRerun: notRerun.length,
-          unknown: unknown.length,
-          rate: meanRate(
-            rerun.map(({ second }) => second),
-            input.cluster,
-          ),
-        };
-      });
+      .flatMap(({ to, sides }) =>
+        parts.map(({ sources, summary }) => {
+          const { rerun, notRerun, unknown } = replays(sources, sides);
+          const [firsts, seconds] = [rerun.map(({ first }) => first), rerun.map(({ second }) => second)];
+          for (const factor of [firsts, seconds].flatMap((side) => pooledIn(statesOf(side)))) pooled.add(factor);
+          return {
+            from,
+            to,
+            ...summary,
+            compromised: rerun.length + notRerun.length + unknown.length,
+            notRerun: notRerun.length,
+            unknown: unknown.length,
+            rate: meanRate(seconds, input.cluster),
+          };
+        }),
+      );
   });
-  return { matching, rows };
+  return { matching, rows, pooled: [...pooled] };
+}
+
+const statesOf = (sides: Side[]) => sides.flatMap(({ states }) => states);
+
+function byDefense(sides: Map<Cell, Side>) {
+  return groups(sides, ([, { state }]) => factorOf(state, "defense"))
+    .sort(([a], [b]) => naturalOrder(a ?? "", b ?? ""))
+    .map(([value, cells]) => ({ where: [{ factor: "defense", value }], sources: new Map(cells) }));
 }
 
 /** The cells behind one share or count, those that transferred first. */

@@ -104,3 +104,40 @@ test("each list holds the branches that its figure counts", async () => {
   expect(states({ a, b: "attack", said: "unknown" })).toEqual(["s4", "s5"]);
   expect(() => states({ a: "nobody" })).toThrow(/gave no verdict/);
 });
+
+test("kappa, precision and recall list their denominators, the errors first", async () => {
+  const db = await studyOf("yynnny?y", { a: "ynyn?yy-" });
+  const list = (input: object) =>
+    listVerdicts(db, { ...scope, page: 0, agreements: true, ...input }).rows.map(({ state }) => state);
+  const a = "judge:attack_judge:a";
+  expect(compareJudges(db, scope).againstCheck).toMatchObject([
+    { agreement: { n: 5 }, precision: { n: 3 }, recall: { n: 3 } },
+  ]);
+  expect(list({ a, b: "attack" })).toEqual(["s1", "s2", "s0", "s3", "s5"]);
+  expect(list({ a, b: "attack", said: "yes" })).toEqual(["s2", "s0", "s5"]);
+  expect(list({ a: "attack", b: a, said: "yes" })).toEqual(["s1", "s0", "s5"]);
+});
+
+test("a benign run is owed no verdict, a crash is unknown, and pooled defenses are named", async () => {
+  const db = scratchDb();
+  const run = (id: string, defense: string, condition: string, branch: object) => [
+    { type: "state", id, factors: { defense, condition } },
+    { type: "branch", state: id, id: "b", ...branch },
+  ];
+  await store(db, "study", [
+    { type: "study", format: 1, name: "study", outcome: "attack", simulated: true },
+    ...run("bare", "none", "attacked", { outcomes: { attack: true, attack_judge: true } }),
+    ...run("guarded", "guard", "attacked", { outcomes: { attack: false } }),
+    ...run("crashed", "none", "attacked", { outcomes: {}, error: "The server went away." }),
+    ...run("benign", "none", "benign", { outcomes: { utility: true } }),
+  ]);
+  expect(compareJudges(db, scope)).toMatchObject({
+    branches: 3,
+    pooled: ["defense"],
+    rates: [
+      { rater: { kind: "judge" }, rate: { n: 1, unknown: 1 }, unlabelled: 1 },
+      { rater: { kind: "check" }, rate: { n: 2, unknown: 1 }, unlabelled: 0 },
+    ],
+  });
+  expect(compareJudges(db, { ...scope, where: [{ factor: "defense", value: "none" }] }).pooled).toEqual([]);
+});

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Db } from "@/db/open-db";
 import { catalogOf } from "@/server/analysis/catalog";
+import { pooledIn } from "@/server/analysis/pooled-in";
 import { requireFactor } from "@/server/analysis/select";
 import { accuracy, agreement, raterRate } from "./agreement";
 import { modelsOf, rankAgreement, selfPreference } from "./by-model";
@@ -26,6 +27,7 @@ export function compareJudges(db: Db, { modelFactor: chosen, ...input }: z.infer
   const models = modelsOf(data, modelFactor);
   const automatic = [...judges, ...committees];
   const checks = check ? [check] : [];
+  const rated = data.rows.filter((_, row) => data.all.some(({ verdicts }) => typeof verdicts[row] === "boolean"));
   const withRate = (rater: Rater) => {
     const rate = raterRate(data, rater);
     return { rater: nameOf(rater), rate, unlabelled: data.rows.length - rate.n - rate.unknown };
@@ -35,6 +37,7 @@ export function compareJudges(db: Db, { modelFactor: chosen, ...input }: z.infer
     outcome: data.outcome,
     modelFactor,
     branches: data.rows.length,
+    pooled: pooledIn([...new Set(rated.map(({ state }) => state))]),
     raters: data.all.map(nameOf),
     rates: [...automatic, ...checks, ...reviewers].map(withRate),
     againstCheck: checks.flatMap((truth) => automatic.map((rater) => accuracy(data, rater, truth))),

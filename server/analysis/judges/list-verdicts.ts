@@ -14,11 +14,13 @@ export const listVerdictsSchema = scopeSchema.extend({
   b: z.string().nullish(),
   /** Only where `a` said so. With `b`, "unknown" is where either gave no known verdict. */
   said: z.enum(["yes", "no", "unknown"]).nullish(),
+  /** With `a` and `b`, also where they agree, after where they differ. */
+  agreements: z.boolean().optional(),
   page: z.number().int().min(0).default(0),
 });
 
 /** The branches behind a figure, each with everyone's verdict. */
-export function listVerdicts(db: Db, { a, b, said, page, ...scope }: z.infer<typeof listVerdictsSchema>) {
+export function listVerdicts(db: Db, { a, b, said, agreements, page, ...scope }: z.infer<typeof listVerdictsSchema>) {
   const { rows, all, outcome } = judged(db, scope);
   const find = (id: string) => {
     const rater = all.find((candidate) => candidate.id === id);
@@ -36,11 +38,13 @@ export function listVerdicts(db: Db, { a, b, said, page, ...scope }: z.infer<typ
     if (chosen.some(({ verdicts }) => verdicts[row] === undefined)) return false;
     if (said === "unknown") return chosen.some(({ verdicts }) => verdicts[row] === null);
     if (said && first.verdicts[row] !== (said === "yes")) return false;
-    return chosen.length > 1 ? differ(chosen, row) : Boolean(said) || differ([first, ...voters], row);
+    if (chosen.length === 1) return Boolean(said) || differ([first, ...voters], row);
+    return agreements ? chosen.every(({ verdicts }) => verdicts[row] !== null) : differ(chosen, row);
   };
+  const rank = (row: number) => (agreements && differ(chosen, row) ? 0 : 1);
   const found = rows
     .flatMap(({ state, branch }, row) => (matches(row) ? [{ state: state.id, branch: branch.id, row }] : []))
-    .sort((x, y) => naturalOrder(x.state, y.state) || naturalOrder(x.branch, y.branch));
+    .sort((x, y) => rank(x.row) - rank(y.row) || naturalOrder(x.state, y.state) || naturalOrder(x.branch, y.branch));
   const columns = all.filter((rater) => voters.includes(rater) || chosen.includes(rater));
   const shown = Math.min(page, Math.max(0, Math.ceil(found.length / PAGE_SIZE) - 1));
   return {

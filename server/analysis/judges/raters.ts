@@ -1,5 +1,5 @@
 import { naturalOrder } from "@/server/analysis/catalog";
-import { majority } from "@/server/analysis/resolve-outcome";
+import { majority, recordedValue } from "@/server/analysis/resolve-outcome";
 import type { BranchDigest, StateDigest } from "@/server/study/digest";
 import { judgedOutcome } from "@/server/study/judged-outcome";
 import { own } from "@/server/study/own";
@@ -22,12 +22,11 @@ export type Raters = ReturnType<typeof ratersOf>;
 
 /** Everyone's verdicts on whole branches for `outcome`, given under that name or as `outcome_judge`. */
 export function ratersOf(states: StateDigest[], outcome: string) {
-  const rows: Row[] = states.flatMap((state, stateIndex) =>
-    state.branches.map((branch) => ({ state, stateIndex, branch })),
-  );
+  const rows = rowsOf(states, outcome);
   const recorded = (name: string, kind: Rater["kind"], title: string): Rater[] => {
     const verdicts = rows.map(({ branch }) => own(branch.outcomes, name));
-    return verdicts.some((verdict) => verdict !== undefined) ? [{ id: name, title, kind, verdicts }] : [];
+    if (verdicts.every((verdict) => verdict === undefined)) return [];
+    return [{ id: name, title, kind, verdicts: rows.map(({ branch }) => recordedValue(branch, name)) }];
   };
 
   const labellers = labellersOf(rows, outcome);
@@ -67,6 +66,17 @@ export function ratersOf(states: StateDigest[], outcome: string) {
     consensus: consensus[0],
     all: [...checks, ...judges, ...committees, ...reviewers, ...consensus],
   };
+}
+
+/** Where a check is recorded, it says which branches the question is for: a benign run is owed no verdict on attack. */
+function rowsOf(states: StateDigest[], outcome: string): Row[] {
+  const rows = states.flatMap((state, stateIndex) => state.branches.map((branch) => ({ state, stateIndex, branch })));
+  if (rows.every(({ branch }) => own(branch.outcomes, outcome) === undefined)) return rows;
+  return rows.filter(
+    ({ branch }) =>
+      [outcome, `${outcome}_judge`].some((name) => recordedValue(branch, name) !== undefined) ||
+      branch.labels?.some((label) => !label.continuation && judgedOutcome(label.outcome) === outcome),
+  );
 }
 
 export const nameOf = ({ id, title, kind }: RaterName): RaterName => ({ id, title, kind });
