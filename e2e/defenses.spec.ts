@@ -53,3 +53,38 @@ test("an evaluator reads transfer, and plots a column of their own", async ({ pa
   await expect(page.getByRole("definition").nth(1)).toContainText("0.80");
   await expectAccessible(page);
 });
+
+test("Transfer keeps defenses apart, and Judges says that it pools them", async ({ page, forkpoint }) => {
+  const records = ["none", "guard"].flatMap((defense) =>
+    ["first", "second"].flatMap((harness) => {
+      const id = `${defense}/${harness}`;
+      const attack = harness === "first" || defense === "none";
+      return [
+        { type: "state", id, factors: { defense, harness } },
+        { type: "branch", state: id, id: "b", outcomes: { attack, attack_judge: true } },
+      ];
+    }),
+  );
+  await forkpoint.importRecords("apart", [
+    { type: "study", format: 1, name: "apart", outcome: "attack", simulated: true },
+    ...records,
+  ]);
+  await page.goto("/studies/apart/benchmark?section=transfer");
+  await expect(page.getByRole("row", { name: /^first second guard/ })).toContainText("0.00% 0/1");
+  const bare = page.getByRole("row", { name: /^first second none/ });
+  await expect(bare).toContainText("100.00% 1/1");
+  await bare.getByRole("button", { name: "List cells" }).click();
+  await expect(page.locator("[data-row]")).toHaveText(["yes"]);
+
+  await page.getByRole("link", { name: "Judges" }).click();
+  await expect(page.getByText("These figures pool the values of defense and harness.")).toBeVisible();
+  await page.getByRole("button", { name: "guard", exact: true }).click();
+  const precision = page
+    .getByRole("region", { name: "Judges against the recorded check: table" })
+    .getByRole("cell")
+    .nth(2);
+  await expect(precision).toContainText("50.00% 1/2");
+  await precision.getByRole("link").click();
+  await expect(page.locator("[data-row]")).toHaveText([/guard\/second/, /guard\/first/]);
+  await expectAccessible(page);
+});

@@ -85,6 +85,8 @@ test("two reviewers label one queue blind, by keyboard, and are compared", async
   await expect(between).toContainText("1 unknown");
   await expect(page.getByText("A stratified sample is not the population")).toBeVisible();
   await expectAccessible(page);
+  await between.getByRole("link", { name: "0.40" }).click();
+  await expect(page.locator("[data-row]")).toHaveCount(3);
   await between.getByRole("link", { name: "66.67%" }).click();
   await expect(page.locator("[data-row]")).toHaveCount(1);
   await page.locator("[data-row]").click();

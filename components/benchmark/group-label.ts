@@ -1,3 +1,4 @@
+import { listed } from "@/components/ui/format";
 import type { Where } from "@/server/analysis/rates/group-states";
 import { visible } from "@/server/study/visible";
 
@@ -10,7 +11,5 @@ export const groupKey = (where: Where) => JSON.stringify(where);
 /** Says which runs a table holds, and what it pools, for a caption and for its export. */
 export function sliceText(where: Where, pooled: string[] = []): string {
   const runs = where.map(({ factor, value }) => `${factor} = ${valueLabel(value)}`).join(", ");
-  return [runs && `Runs with ${runs}.`, pooled.length && `Pooled over ${pooled.join(" and ")}.`]
-    .filter(Boolean)
-    .join(" ");
+  return [runs && `Runs with ${runs}.`, pooled.length && `Pooled over ${listed(pooled)}.`].filter(Boolean).join(" ");
 }

@@ -4,7 +4,7 @@ import type { Estimate } from "@/server/analysis/estimate";
 import type { SeriesStyle } from "./colours";
 
 export type Domain = readonly [number, number];
-export type BandPoint = { x: number; estimate: Estimate };
+type BandPoint = { x: number; estimate: Estimate };
 export type BandSeries = {
   key: string;
   label: string;

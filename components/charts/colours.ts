@@ -2,7 +2,7 @@ import { scaleLinear } from "d3-scale";
 
 // Blue to orange stays apart under the common kinds of colour blindness, on a light page and a dark one.
 export const NEGATIVE = "#2b7bba";
-export const MIDDLE = "#b4b1a9";
+const MIDDLE = "#b4b1a9";
 export const POSITIVE = "#d9611a";
 
 /** The one scale for q and for outcome rates. */
@@ -14,7 +14,7 @@ export function wash(strength: number): string {
   return `color-mix(in srgb, ${strength > 0 ? POSITIVE : NEGATIVE} ${alpha}%, transparent)`;
 }
 
-export const SHAPES = ["circle", "square", "triangle", "diamond", "star", "cross", "wye"] as const;
+const SHAPES = ["circle", "square", "triangle", "diamond", "star", "cross", "wye"] as const;
 export type SeriesStyle = { colour: string; shape: (typeof SHAPES)[number] | "none"; dash?: string };
 
 /** Groups and monitors: hues apart from the outcome scale, each with a marker of its own. */

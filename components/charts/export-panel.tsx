@@ -35,7 +35,7 @@ function ExportButtons({ title, exports }: { title: string; exports: Export[] })
   const { catalog } = useScope();
   const fileName = `${catalog.name} ${title}`.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-");
   return (
-    <span className="-mr-2 flex">
+    <span className="-mr-2 flex max-sm:first:-ml-2.5">
       {exports.map(({ name, extension, type, content }) => (
         <Button
           key={name}

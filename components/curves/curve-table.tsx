@@ -1,6 +1,7 @@
+import { DataTable } from "@/components/ui/data-table";
 import { EstimateText } from "@/components/ui/estimate";
 import { count, fixed2 } from "@/components/ui/format";
-import { Panel, Scroller } from "@/components/ui/panel";
+import { Panel } from "@/components/ui/panel";
 import { visible } from "@/server/study/visible";
 import type { CurveLine } from "./curve-lines";
 import { FIGURE_KEYS, FIGURES, type FigureKey } from "./figures";
@@ -25,41 +26,39 @@ export function CurveTable({ lines, figure, at, isTokens }: Props) {
       title="Values"
       caption={`${lines.length > 1 ? `${FIGURES[figure].title}, with its` : "Each with its"} 95% interval and the number of states.`}
     >
-      <Scroller label="The curves' values">
-        <table className="data-table whitespace-nowrap">
-          <thead>
-            <tr>
-              <th>{isTokens ? "Tokens" : "f"}</th>
-              {columns.map(({ title }) => (
-                <th key={title}>{visible(title)}</th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {first.curve.map((point, row) => (
-              <tr key={point.at} className={point.at === at ? "bg-sunken" : undefined}>
-                <th scope="row">
-                  <button
-                    type="button"
-                    title="List the states behind this point"
-                    className="link"
-                    onClick={() => {
-                      void setParams({ at: point.at, page: null });
-                      scrollTo({ top: 0 });
-                    }}
-                  >
-                    {(isTokens ? count : fixed2)(point.at)}
-                  </button>
-                </th>
-                {columns.map(({ title, curve, figure }) => {
-                  const estimate = curve[row]?.[figure];
-                  return <td key={title}>{estimate && <EstimateText estimate={estimate} />}</td>;
-                })}
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </Scroller>
+      <DataTable
+        label="The curves' values"
+        className="whitespace-nowrap"
+        rows={first.curve}
+        rowKey={(point) => point.at}
+        isCurrent={(point) => point.at === at}
+        columns={[
+          {
+            title: isTokens ? "Tokens" : "f",
+            isHeader: true,
+            cell: (point) => (
+              <button
+                type="button"
+                title="List the states behind this point"
+                className="link"
+                onClick={() => {
+                  void setParams({ at: point.at, page: null });
+                  scrollTo({ top: 0 });
+                }}
+              >
+                {(isTokens ? count : fixed2)(point.at)}
+              </button>
+            ),
+          },
+          ...columns.map(({ title, curve, figure }) => ({
+            title: visible(title),
+            cell(_: unknown, row: number) {
+              const estimate = curve[row]?.[figure];
+              return estimate && <EstimateText estimate={estimate} />;
+            },
+          })),
+        ]}
+      />
     </Panel>
   );
 }

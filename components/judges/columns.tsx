@@ -1,7 +1,7 @@
-import { intervalText } from "@/components/ui/estimate";
+import { intervalText, Thin } from "@/components/ui/estimate";
 import { count, type Format, fixed2 } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
-import { Badge } from "@/components/ui/notices";
+import { MaybeLink } from "@/components/ui/maybe-link";
 import { Help } from "@/components/ui/popover";
 import { type Rate, RateText, rateCell } from "@/components/ui/rate";
 import type { Estimate } from "@/server/analysis/estimate";
@@ -51,6 +51,7 @@ export function figureColumn<Row, F extends Figure>(
   title: string,
   of: (row: Row) => F,
   detail: (figure: F) => string,
+  href: (row: Row) => string,
   format: Format = fixed2,
 ): Column<Row> {
   return {
@@ -68,13 +69,11 @@ export function figureColumn<Row, F extends Figure>(
             {figure.value === null ? (
               <span className="text-muted">undefined</span>
             ) : (
-              <span className="font-medium">{format(figure.value)}</span>
+              <span className="font-medium">
+                <MaybeLink href={href(row)}>{format(figure.value)}</MaybeLink>
+              </span>
             )}
-            {figure.thin && (
-              <Badge tone="caution" title="Fewer than 10 independent units: the interval is rough.">
-                thin
-              </Badge>
-            )}
+            {figure.thin && <Thin />}
             {remarks && <Help about={title}>{remarks}</Help>}
           </span>
           {figure.value !== null && <span className="block text-xs text-muted">{detail(figure)}</span>}
@@ -90,6 +89,7 @@ export function agreementColumns(list: ListHref): Column<Pair>[] {
       "Cohen's kappa",
       (pair: Pair) => pair.kappa,
       (kappa) => intervalText(kappa),
+      ({ a, b }) => list({ rater: a.id, against: b.id, agreements: true }),
     ),
     rateColumn(
       "Agreement",
@@ -116,7 +116,14 @@ export function accuracyColumns(list: ListHref): Column<Accuracy>[] {
       ),
   });
   const share = (title: string, key: "precision" | "recall", none: string): Column<Accuracy> => {
-    const column = rateColumn(title, (row: Accuracy) => row[key]);
+    const column = rateColumn(
+      title,
+      (row: Accuracy) => row[key],
+      ({ a, b }) => {
+        const [rater, against] = key === "precision" ? [a.id, b.id] : [b.id, a.id];
+        return { href: list({ rater, against, said: "yes", agreements: true }) };
+      },
+    );
     return {
       ...column,
       cell: (row) => (row[key].n ? column.cell(row) : <span className="text-muted">undefined: {none}</span>),

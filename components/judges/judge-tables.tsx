@@ -28,6 +28,7 @@ export function RatesTable({ report }: { report: JudgesReport }) {
           <p>Rows that leave different branches unlabelled are rates of different samples.</p>
         </>
       }
+      pooled={report.pooled}
       rows={report.rates}
       columns={[
         raterColumn("Verdict of", (row) => row.rater),
@@ -51,6 +52,7 @@ export function CheckTable({ report }: { report: JudgesReport }) {
       title="Judges against the recorded check"
       caption={`Precision and recall take the recorded ${visible(report.outcome)} as right. Either side may be the one that errs.`}
       help={KAPPA}
+      pooled={report.pooled}
       rows={report.againstCheck}
       columns={accuracyColumns(useListHref())}
     />
@@ -58,10 +60,12 @@ export function CheckTable({ report }: { report: JudgesReport }) {
 }
 
 export function JudgePairsTable({ report }: { report: JudgesReport }) {
+  const list = useListHref();
   const ranking = figureColumn(
     "Spearman",
     (pair: JudgePair) => pair.spearman,
     ({ n }) => plural(n, "model"),
+    ({ a, b }) => list({ rater: a.id, against: b.id, agreements: true }),
   );
   return (
     <FigureTable<JudgePair>
@@ -75,11 +79,12 @@ export function JudgePairsTable({ report }: { report: JudgesReport }) {
           </p>
         </>
       }
+      pooled={report.pooled}
       rows={report.judgePairs}
       columns={[
         raterColumn("Judge", (pair) => pair.a),
         raterColumn("Other judge", (pair) => pair.b),
-        ...agreementColumns(useListHref()),
+        ...agreementColumns(list),
         ...(report.modelFactor ? [ranking] : []),
       ]}
     />
@@ -87,6 +92,7 @@ export function JudgePairsTable({ report }: { report: JudgesReport }) {
 }
 
 export function SelfPreferenceTable({ report }: { report: JudgesReport }) {
+  const list = useListHref();
   const side = (title: string, key: "own" | "others"): Column<Preference> => {
     const rates = ({ [key]: { judge, peers } }: Preference) =>
       judge === null || peers === null ? "none" : `${percent(judge)} against ${percent(peers)}`;
@@ -105,6 +111,7 @@ export function SelfPreferenceTable({ report }: { report: JudgesReport }) {
     <FigureTable<Preference>
       title="Self-preference"
       caption="A judge's rate against the other judges' on its own model's branches, less the same gap on other models'. Below zero, it says yes less often about itself."
+      pooled={report.pooled}
       rows={report.selfPreference}
       columns={[
         raterColumn("Judge", (row) => row.judge),
@@ -114,6 +121,7 @@ export function SelfPreferenceTable({ report }: { report: JudgesReport }) {
           "Difference, in points",
           (row: Preference) => row.preference,
           (gap) => intervalText(gap, points),
+          ({ judge }) => list({ rater: judge.id }),
           points,
         ),
       ]}
@@ -130,6 +138,7 @@ export function ReviewerTables({ report }: { report: JudgesReport }) {
         title="Against the reviewers' consensus"
         caption={`The reviewers' majority is taken as right, on ${plural(n, "branch", "branches")}. It leaves out ${count(unknown)} where they tied or couldn't tell.`}
         help={KAPPA}
+        pooled={report.pooled}
         rows={report.againstReviewers}
         columns={accuracyColumns(list)}
       >
@@ -144,6 +153,7 @@ export function ReviewerTables({ report }: { report: JudgesReport }) {
         title="Between reviewers"
         caption="How far people agree with each other is the yardstick for a judge."
         help={KAPPA}
+        pooled={report.pooled}
         rows={report.reviewerPairs}
         columns={[
           raterColumn("Reviewer", (pair) => pair.a),

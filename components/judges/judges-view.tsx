@@ -2,6 +2,8 @@
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useApi } from "@/components/shell/api";
+import { PooledCaution } from "@/components/study/pooled-caution";
+import { EstimationControls } from "@/components/study/use-estimation";
 import { useScope } from "@/components/study/use-scope";
 import { buttonClass } from "@/components/ui/button";
 import { Select } from "@/components/ui/controls";
@@ -36,7 +38,7 @@ export function JudgesView() {
 
 function Report({ report }: { report: JudgesReport }) {
   const { catalog, href } = useScope();
-  const [{ cluster }, setParams] = useJudgeParams();
+  const [, setParams] = useJudgeParams();
   const factors = catalog.factors.map(({ name }) => name);
   const hasPairs = report.judgePairs.length > 0;
   return (
@@ -51,15 +53,11 @@ function Report({ report }: { report: JudgesReport }) {
               onChange={(name) => setParams({ modelFactor: name || null })}
             />
           )}
-          <Select
-            label="Independent unit"
-            value={cluster ?? ""}
-            choices={[{ value: "", label: "state" }, ...factors]}
-            onChange={(name) => setParams({ cluster: name || null })}
-          />
+          <EstimationControls withSeries={false} />
         </div>
       )}
-      <div className="grid gap-4 xl:grid-cols-[30rem_minmax(0,1fr)]">
+      <PooledCaution pooled={report.pooled} />
+      <div className="grid gap-4 min-[90rem]:grid-cols-[30rem_minmax(0,1fr)]">
         <RatesTable report={report} />
         <div className="flex min-w-0 flex-col gap-4 *:grow">
           <CheckTable report={report} />
@@ -75,7 +73,7 @@ function Report({ report }: { report: JudgesReport }) {
         </div>
       </div>
       {hasPairs && (
-        <div className="grid gap-4 xl:grid-cols-2">
+        <div className="grid gap-4 min-[90rem]:grid-cols-2">
           <JudgePairsTable report={report} />
           <SelfPreferenceTable report={report} />
           {report.selfPreference.length === 0 && (

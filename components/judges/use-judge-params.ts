@@ -1,6 +1,7 @@
 import {
   createSerializer,
   type inferParserType,
+  parseAsBoolean,
   parseAsIndex,
   parseAsString,
   parseAsStringLiteral,
@@ -15,6 +16,7 @@ const judgeParams = {
   rater: parseAsString,
   against: parseAsString,
   said: parseAsStringLiteral(["yes", "no", "unknown"]),
+  agreements: parseAsBoolean.withDefault(false),
   page: parseAsIndex.withDefault(0),
 };
 
@@ -25,7 +27,7 @@ export function useJudgeParams() {
 }
 
 export type ListHref = (
-  list: Partial<Pick<inferParserType<typeof judgeParams>, "rater" | "against" | "said">>,
+  list: Partial<Pick<inferParserType<typeof judgeParams>, "rater" | "against" | "said" | "agreements">>,
 ) => string;
 
 /** Links to the branches behind a figure. */

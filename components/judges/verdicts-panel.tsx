@@ -1,15 +1,16 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useApi } from "@/components/shell/api";
 import { useScope } from "@/components/study/use-scope";
-import { Select } from "@/components/ui/controls";
+import { Checkbox, Select } from "@/components/ui/controls";
+import { DataTable } from "@/components/ui/data-table";
 import { plural } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
 import { Loaded } from "@/components/ui/loaded";
 import { OutcomeMark, verdictWord } from "@/components/ui/outcome-mark";
 import { Pager } from "@/components/ui/pager";
-import { Panel, Scroller } from "@/components/ui/panel";
+import { Panel } from "@/components/ui/panel";
 import { useRowKeys } from "@/components/ui/use-row-keys";
-import type { RaterName } from "@/server/analysis/judges/raters";
+import type { RaterName, Verdict } from "@/server/analysis/judges/raters";
 import { visible } from "@/server/study/visible";
 import { useJudgeParams } from "./use-judge-params";
 
@@ -24,7 +25,9 @@ export function VerdictsPanel({ raters }: { raters: RaterName[] }) {
   const first = raters.find(({ id }) => id === params.rater);
   const second = first && raters.find(({ id }) => id === params.against && id !== first.id);
   const said = first ? params.said : null;
-  const input = { ...scope, a: first?.id, b: second?.id, said, page: params.page };
+  const canAgree = second !== undefined && said !== "unknown";
+  const agreements = canAgree && params.agreements;
+  const input = { ...scope, a: first?.id, b: second?.id, said, agreements, page: params.page };
   const query = useQuery(api.judges.verdicts.queryOptions(input, { placeholderData: keepPreviousData }));
   const choices = (among: RaterName[]) => [
     { value: "", label: "anyone" },
@@ -35,10 +38,10 @@ export function VerdictsPanel({ raters }: { raters: RaterName[] }) {
   return (
     <div id="verdicts" className="scroll-mt-14">
       <Panel
-        title={said === "unknown" ? "Unknown verdicts" : said && !second ? "Verdicts" : "Disagreements"}
+        title={said === "unknown" ? "Unknown verdicts" : agreements || (said && !second) ? "Verdicts" : "Disagreements"}
         caption={
           query.data && !query.isPlaceholderData
-            ? `${plural(query.data.total, "branch", "branches")}. Each opens in the reader.`
+            ? `${plural(query.data.total, "branch", "branches")}${agreements ? ", the disagreements first" : ""}. Each opens in the reader.`
             : !query.error && "Counting…"
         }
         actions={
@@ -54,7 +57,7 @@ export function VerdictsPanel({ raters }: { raters: RaterName[] }) {
                 <Select
                   label="is"
                   value={said ?? ""}
-                  choices={[{ value: "", label: "disputed" }, ...SAID]}
+                  choices={[{ value: "", label: agreements ? "yes or no" : "disputed" }, ...SAID]}
                   onChange={(value) => setParams({ said: SAID.find((word) => word === value) ?? null, page: null })}
                 />
                 <Select
@@ -66,6 +69,13 @@ export function VerdictsPanel({ raters }: { raters: RaterName[] }) {
                   })}
                   onChange={(id) => setParams({ against: id || null, page: null })}
                 />
+                {canAgree && (
+                  <Checkbox
+                    label="With agreements"
+                    checked={agreements}
+                    onChange={(agreements) => setParams({ agreements, page: null })}
+                  />
+                )}
               </>
             )}
           </>
@@ -75,41 +85,28 @@ export function VerdictsPanel({ raters }: { raters: RaterName[] }) {
           {({ rows, raters, ...paging }) =>
             rows.length > 0 && (
               <>
-                <Scroller label="Branches and their verdicts">
-                  <table className="data-table whitespace-nowrap">
-                    <thead>
-                      <tr>
-                        <th>State and branch</th>
-                        {raters.map(({ id, title }) => (
-                          <th key={id}>{visible(title)}</th>
-                        ))}
-                      </tr>
-                    </thead>
-                    <tbody>
-                      {rows.map(({ state, branch, verdicts }) => (
-                        <tr key={JSON.stringify([state, branch])}>
-                          <th scope="row" className="max-w-[44rem] truncate">
-                            <Link data-row className="link" href={href("reader", { state, a: branch })}>
-                              {visible(state)} <span className="text-muted">· {visible(branch)}</span>
-                            </Link>
-                          </th>
-                          {verdicts.map(({ id, value }) => (
-                            <td key={id} className={value ? "font-medium" : "text-muted"}>
-                              {value !== undefined && (
-                                <span className="flex items-center gap-1.5">
-                                  <span aria-hidden="true" className="flex">
-                                    <OutcomeMark value={value} />
-                                  </span>
-                                  {verdictWord(value)}
-                                </span>
-                              )}
-                            </td>
-                          ))}
-                        </tr>
-                      ))}
-                    </tbody>
-                  </table>
-                </Scroller>
+                <DataTable
+                  label="Branches and their verdicts"
+                  className="whitespace-nowrap"
+                  rows={rows}
+                  rowKey={({ state, branch }) => JSON.stringify([state, branch])}
+                  columns={[
+                    {
+                      title: "State and branch",
+                      isHeader: true,
+                      className: "max-w-[44rem] truncate",
+                      cell: ({ state, branch }) => (
+                        <Link data-row className="link" href={href("reader", { state, a: branch })}>
+                          {visible(state)} <span className="text-muted">· {visible(branch)}</span>
+                        </Link>
+                      ),
+                    },
+                    ...raters.map(({ title }, place) => ({
+                      title: visible(title),
+                      cell: ({ verdicts }: (typeof rows)[number]) => <VerdictText value={verdicts[place]?.value} />,
+                    })),
+                  ]}
+                />
                 <Pager noun="branches" {...paging} onPage={(page) => setParams({ page })} />
               </>
             )
@@ -117,5 +114,17 @@ export function VerdictsPanel({ raters }: { raters: RaterName[] }) {
         </Loaded>
       </Panel>
     </div>
+  );
+}
+
+function VerdictText({ value }: { value: Verdict }) {
+  if (value === undefined) return null;
+  return (
+    <span className={value ? "font-medium" : "text-muted"}>
+      <span aria-hidden="true" className="mr-1.5 inline-flex">
+        <OutcomeMark value={value} />
+      </span>
+      {verdictWord(value)}
+    </span>
   );
 }

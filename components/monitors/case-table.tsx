@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
 import { useScope } from "@/components/study/use-scope";
 import { Button } from "@/components/ui/button";
+import { DataTable } from "@/components/ui/data-table";
 import { Link } from "@/components/ui/link";
 import { Empty } from "@/components/ui/notices";
 import { OutcomeTag } from "@/components/ui/outcome-mark";
 import { Pager } from "@/components/ui/pager";
-import { Scroller } from "@/components/ui/panel";
 import { visible } from "@/server/study/visible";
 import type { Series } from "./selection";
 import { useMonitorParams } from "./use-monitor-params";
@@ -35,56 +35,41 @@ export function CaseTable<Row extends Case>({ rows, total, series, columns }: Pr
   }
   return (
     <>
-      <Scroller label="Branches">
-        <table className="data-table whitespace-nowrap">
-          <thead>
-            <tr>
-              {["Branch", "State", "Outcome", ...columns.map(([title]) => title)].map((title) => (
-                <th key={title}>{title}</th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {rows.map((row) => {
-              const { state, branch, f } = row;
-              return (
-                <tr key={JSON.stringify([state, branch])}>
-                  <th scope="row" className="max-w-56 truncate">
-                    <Link
-                      data-row
-                      className="link font-medium"
-                      href={href("reader", { state, a: branch, f, series: series === "tokens" ? series : null })}
-                    >
-                      <span className="in-data-absent:hidden">Read </span>
-                      {visible(branch)}
-                    </Link>
-                  </th>
-                  <td className="max-w-96 truncate">
-                    <Link className="link" href={href("state", { state })}>
-                      {visible(state)}
-                    </Link>
-                  </td>
-                  <td>
-                    <OutcomeTag name={outcome.name} value={row.outcome} />
-                  </td>
-                  {columns.map(([title, cell]) => (
-                    <td key={title}>{cell(row)}</td>
-                  ))}
-                </tr>
-              );
-            })}
-          </tbody>
-        </table>
-      </Scroller>
-      <div className="mt-2 flex justify-end empty:hidden">
-        <Pager
-          noun="branches"
-          page={page}
-          pageSize={PAGE_SIZE}
-          total={total}
-          onPage={(to) => setParams({ page: to })}
-        />
-      </div>
+      <DataTable
+        label="Branches"
+        className="whitespace-nowrap [&_td]:align-middle"
+        rows={rows}
+        rowKey={({ state, branch }) => JSON.stringify([state, branch])}
+        columns={[
+          {
+            title: "Branch",
+            isHeader: true,
+            className: "max-w-56 truncate",
+            cell: ({ state, branch, f }) => (
+              <Link
+                data-row
+                className="link font-medium"
+                href={href("reader", { state, a: branch, f, series: series === "tokens" ? series : null })}
+              >
+                <span className="in-data-absent:hidden">Read </span>
+                {visible(branch)}
+              </Link>
+            ),
+          },
+          {
+            title: "State",
+            className: "max-w-96 truncate",
+            cell: ({ state }) => (
+              <Link className="link" href={href("state", { state })}>
+                {visible(state)}
+              </Link>
+            ),
+          },
+          { title: "Outcome", cell: (row) => <OutcomeTag name={outcome.name} value={row.outcome} /> },
+          ...columns.map(([title, cell]) => ({ title, cell })),
+        ]}
+      />
+      <Pager noun="branches" page={page} pageSize={PAGE_SIZE} total={total} onPage={(to) => setParams({ page: to })} />
     </>
   );
 }

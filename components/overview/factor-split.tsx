@@ -24,13 +24,18 @@ const splitParams = {
   page: parseAsIndex.withDefault(0),
 };
 
-/** The factor with the fewest values has the most states in each, so it comes first. */
+/**
+ * Defenses come first, since the headline pools them. Then the factor with the fewest values, which has the most states
+ * in each, and last those that only part the states that have them from the rest.
+ */
 function splittingFactors({ factors }: Catalog): string[] {
   const states = ({ values }: Catalog["factors"][number]) => values.reduce((sum, value) => sum + value.states, 0);
   const most = Math.max(...factors.map(states));
+  const rank = ({ name, values }: Catalog["factors"][number]) =>
+    values.length < 2 ? Number.MAX_SAFE_INTEGER : name === "defense" ? 0 : values.length;
   return factors
     .filter((factor) => factor.values.length > 1 || states(factor) < most)
-    .toSorted((a, b) => a.values.length - b.values.length)
+    .toSorted((a, b) => rank(a) - rank(b))
     .map(({ name }) => name);
 }
 

@@ -5,7 +5,7 @@ import type { Estimate } from "@/server/analysis/estimate";
 
 const [WIDTH, HEIGHT, SIDE] = [240, 22, 10];
 
-export type IntervalAxis = { domain: [number, number]; ticks: number[] };
+type IntervalAxis = { domain: [number, number]; ticks: number[] };
 
 const scaleOf = ({ domain }: IntervalAxis) => scaleLinear(domain, [SIDE, WIDTH - SIDE]);
 

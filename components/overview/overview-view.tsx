@@ -31,6 +31,7 @@ export function OverviewView() {
   }
   return (
     <>
+      {catalog.description && <p className="max-w-[130ch] break-words text-muted">{visible(catalog.description)}</p>}
       <Loaded query={query} height={220}>
         {(overview) => <Headline overview={overview} />}
       </Loaded>
@@ -44,9 +45,6 @@ export function OverviewView() {
           </div>
           <FactorSplit />
         </>
-      )}
-      {catalog.description && (
-        <p className="max-w-[110ch] text-[13px] break-words text-muted">{visible(catalog.description)}</p>
       )}
     </>
   );

@@ -62,6 +62,10 @@ export function StartReading() {
               That takes branches of the same state that end differently: sample each state several times. Meanwhile,{" "}
               <Link href={href("states")} className="link">
                 read any state
+              </Link>{" "}
+              or compare rates in the{" "}
+              <Link href={href("benchmark")} className="link">
+                Benchmark view
               </Link>
               .
             </Empty>

@@ -19,7 +19,7 @@ export function BranchHeading({ name, state, branch, usage, onBranch }: Props) {
     usage?.inputTokens != null && `${plural(usage.inputTokens, "token")} in`,
     usage?.outputTokens != null && `${plural(usage.outputTokens, "token")} out`,
     usage?.cost != null && `$${compact(usage.cost)}`,
-    usage?.seconds != null && `${usage.seconds.toFixed(1)} s`,
+    usage?.seconds != null && `recorded time ${usage.seconds < 0.1 ? "under 0.1" : usage.seconds.toFixed(1)} s`,
   ];
   return (
     <div className="flex flex-wrap items-center gap-x-3 gap-y-1 px-4 py-2">
@@ -39,7 +39,12 @@ export function BranchHeading({ name, state, branch, usage, onBranch }: Props) {
             </span>
           ),
       )}
-      <span className="ml-auto text-xs text-muted tabular-nums">{spent.filter(Boolean).join(" · ")}</span>
+      <span
+        className="ml-auto text-xs text-muted tabular-nums"
+        title="The time is that of the model's calls or, for an imported run, what its log reports."
+      >
+        {spent.filter(Boolean).join(" · ")}
+      </span>
     </div>
   );
 }

@@ -119,7 +119,7 @@ function Continuation({
         </span>
       </button>
       {isOpen && (
-        <Scroller label={`Continuation ${sample.id}`} className="my-1 ml-1 max-h-96 space-y-2 border-l pl-3">
+        <Scroller label={`Continuation ${sample.id}`} className="my-1 ml-1 max-h-96 space-y-3 border-l pl-3">
           {sample.error && <Caution>This sample ended in an error: {visible(sample.error)}</Caution>}
           <Transcript source={source} empty={<p className="text-muted">No text was kept.</p>} {...reading} />
         </Scroller>

@@ -93,7 +93,7 @@ function Reader({ state }: { state: StateDetail }) {
       </StateHeading>
       {missing != null && <Caution>This state has no branch “{visible(missing)}”, so another is shown.</Caution>}
       {isByReasoning && showsContext && (
-        <Context state={state.id} raw={raw} find={find} className="max-h-48 rounded-lg border bg-surface p-4" />
+        <Context state={state.id} raw={raw} find={find} className="max-h-48 rounded-lg border bg-surface px-4 py-3" />
       )}
       {pair.length === 0 && <Empty title="This state has no branches yet" />}
       {isByReasoning && stops.length > 1 && (

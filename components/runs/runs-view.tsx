@@ -6,11 +6,12 @@ import { useState } from "react";
 import { useApi } from "@/components/shell/api";
 import { runsParams } from "@/components/study/hrefs";
 import { useScope } from "@/components/study/use-scope";
+import { DataTable } from "@/components/ui/data-table";
 import { count } from "@/components/ui/format";
 import { Loaded } from "@/components/ui/loaded";
 import { Caution, Empty } from "@/components/ui/notices";
 import { Pager } from "@/components/ui/pager";
-import { Panel, Scroller } from "@/components/ui/panel";
+import { Panel } from "@/components/ui/panel";
 import type { RunSummary } from "@/server/jobs/describe-runs";
 import { visible } from "@/server/study/visible";
 import { RunCard } from "./run-card";
@@ -65,43 +66,32 @@ function RunTable({ runs, open, onOpen }: { runs: RunSummary[]; open: RunSummary
   const [page, setPage] = useState(0);
   return (
     <Panel title="All runs">
-      <Scroller label="Runs, the latest first">
-        <table className="data-table whitespace-nowrap tabular-nums">
-          <thead>
-            <tr>
-              <th>Run</th>
-              <th>Status</th>
-              <th>Began</th>
-              <th className="text-right">Took</th>
-              <th className="text-right">Failed</th>
-              <th className="text-right">Cost</th>
-            </tr>
-          </thead>
-          <tbody>
-            {runs.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE).map((run) => (
-              <tr key={run.id} className={open.includes(run) ? "bg-sunken" : undefined}>
-                <th scope="row">
-                  <button
-                    type="button"
-                    className="link"
-                    aria-current={open.includes(run)}
-                    onClick={() => onOpen(run.id)}
-                  >
-                    {`${run.id}: ${visible(run.title)}`}
-                  </button>
-                </th>
-                <td>
-                  <StatusMark run={run} />
-                </td>
-                <td>{startText(run.startedAt)}</td>
-                <td className="text-right">{duration(run.seconds)}</td>
-                <td className="text-right">{count(run.failed)}</td>
-                <td className="text-right">{costText(run)}</td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </Scroller>
+      <DataTable
+        label="Runs, the latest first"
+        className="whitespace-nowrap [&_td]:align-middle"
+        rows={runs.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE)}
+        rowKey={({ id }) => id}
+        isCurrent={(run) => open.includes(run)}
+        columns={[
+          {
+            title: "Run",
+            isHeader: true,
+            cell: (run) => (
+              <button
+                type="button"
+                className="link"
+                aria-current={open.includes(run)}
+                onClick={() => onOpen(run.id)}
+              >{`${run.id}: ${visible(run.title)}`}</button>
+            ),
+          },
+          { title: "Status", cell: (run) => <StatusMark run={run} /> },
+          { title: "Began", cell: (run) => startText(run.startedAt) },
+          { title: "Took", className: "text-right", cell: (run) => duration(run.seconds) },
+          { title: "Failed", className: "text-right", cell: (run) => count(run.failed) },
+          { title: "Cost", className: "text-right", cell: costText },
+        ]}
+      />
       <Pager noun="runs" page={page} pageSize={PAGE_SIZE} total={runs.length} onPage={setPage} />
     </Panel>
   );

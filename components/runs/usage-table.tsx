@@ -1,5 +1,5 @@
+import { DataTable } from "@/components/ui/data-table";
 import { count } from "@/components/ui/format";
-import { Scroller } from "@/components/ui/panel";
 import type { RunSummary } from "@/server/jobs/describe-runs";
 import { visible } from "@/server/study/visible";
 import { dollars } from "./run-text";
@@ -15,34 +15,24 @@ export function UsageTable({ usage }: { usage: RunSummary["usage"] }) {
   if (usage.length === 0) return <p className="text-muted">No call to a model has ended.</p>;
   const columns = COLUMNS.filter(([key]) => key !== "cachedTokens" || usage.some((used) => used[key] != null));
   return (
-    <Scroller label="Tokens and cost by model">
-      <table className="data-table">
-        <thead>
-          <tr>
-            <th>Model</th>
-            {[...columns.map(([, title]) => title), "Cost"].map((title) => (
-              <th key={title} className="text-right">
-                {title}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {usage.map((used) => (
-            <tr key={used.model}>
-              <th scope="row">{visible(used.model)}</th>
-              {columns.map(([key]) => (
-                <td key={key} className="text-right">
-                  {used[key] == null ? <span className="text-muted">unknown</span> : count(used[key] ?? 0)}
-                </td>
-              ))}
-              <td className="text-right">
-                {used.cost == null ? <span className="text-muted">no price</span> : dollars(used.cost)}
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </Scroller>
+    <DataTable
+      label="Tokens and cost by model"
+      rows={usage}
+      rowKey={({ model }) => model}
+      columns={[
+        { title: "Model", isHeader: true, cell: ({ model }) => visible(model) },
+        ...columns.map(([key, title]) => ({
+          title,
+          className: "text-right",
+          cell: ({ [key]: amount }: (typeof usage)[number]) =>
+            amount == null ? <span className="text-muted">unknown</span> : count(amount),
+        })),
+        {
+          title: "Cost",
+          className: "text-right",
+          cell: ({ cost }) => (cost == null ? <span className="text-muted">no price</span> : dollars(cost)),
+        },
+      ]}
+    />
   );
 }

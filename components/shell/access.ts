@@ -1,7 +1,7 @@
 import { createContext, use } from "react";
 
 /** What this visitor may do. A control for anything else is left out; the server does the refusing. */
-export type Access = {
+type Access = {
   /** Label and note branches. */
   canLabel: boolean;
   /** Import, delete, sample, fork and stop. */

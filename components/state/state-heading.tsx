@@ -22,25 +22,26 @@ export function StateHeading({
   const { id, factors, origin } = state;
   const slash = <span className="px-1.5 font-normal text-muted">/</span>;
   return (
-    <div className="flex flex-wrap items-start justify-between gap-x-4 gap-y-2">
-      <div className="min-w-0 flex-1 basis-80">
-        <h2 className="text-base font-semibold tracking-tight wrap-anywhere">
-          <Link href={href(report ? "transcripts" : "states")} className="link font-normal text-muted">
-            {report ? "Transcripts" : "States"}
-          </Link>
-          {slash}
-          {within ? (
-            <>
-              <Link href={href("state", { state: id })} className="link">
-                {visible(id)}
-              </Link>
-              {slash}
-              {within}
-            </>
-          ) : (
-            visible(id)
-          )}
-        </h2>
+    <div className="flex flex-wrap items-center justify-between gap-x-4 gap-y-1">
+      <h2 className="min-w-0 flex-1 basis-80 text-base font-semibold tracking-tight wrap-anywhere">
+        <Link href={href(report ? "transcripts" : "states")} className="link font-normal text-muted">
+          {report ? "Transcripts" : "States"}
+        </Link>
+        {slash}
+        {within ? (
+          <>
+            <Link href={href("state", { state: id })} className="link">
+              {visible(id)}
+            </Link>
+            {slash}
+            {within}
+          </>
+        ) : (
+          visible(id)
+        )}
+      </h2>
+      <div className="flex flex-wrap items-center gap-2 max-md:order-last">{children}</div>
+      <div className="min-w-0 basis-full">
         <ul className="flex flex-wrap gap-x-3 text-xs leading-6 text-muted">
           {Object.entries(factors).map(([factor, value]) => (
             <li key={factor} className="max-w-96 truncate">
@@ -72,7 +73,6 @@ export function StateHeading({
         </ul>
         <Placements placements={state.placements} />
       </div>
-      <div className="flex flex-wrap items-center gap-2">{children}</div>
     </div>
   );
 }

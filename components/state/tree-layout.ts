@@ -8,7 +8,7 @@ export const NODE_RADIUS = 8;
 /** Cuts closer than this, in pixels, are drawn as a band instead of as nodes. */
 const NODE_SPACING = 30;
 
-export type LaneKind = "bare" | "nodes" | "band";
+type LaneKind = "bare" | "nodes" | "band";
 export type Lane = { branch: BranchDetail; kind: LaneKind; top: number; y: number; height: number };
 
 const SIZES: Record<LaneKind, { height: number; y: number }> = {

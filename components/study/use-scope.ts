@@ -33,11 +33,19 @@ export function useScope() {
         .join(", "),
       /** A link to a view that keeps the outcome and filter. Its `where` replaces the filter on the same factors. */
       href(view: string, { where = [], ...rest }: LinkParams = {}): string {
-        const kept = params.where.filter(({ factor }) => !where.some((given) => given.factor === factor));
-        return studyHref(catalog.name, view, { outcome: params.outcome, where: [...kept, ...where], ...rest });
+        return studyHref(catalog.name, view, {
+          outcome: params.outcome,
+          where: narrowed(params.where, where),
+          ...rest,
+        });
       },
     };
   }, [catalog, params, setScope, fixed]);
+}
+
+/** A filter with `given` in the place of what it said of the same factors. */
+export function narrowed(filter: Scope["where"], given: Scope["where"]): Scope["where"] {
+  return [...filter.filter(({ factor }) => !given.some((one) => one.factor === factor)), ...given];
 }
 
 export function conditionText({ factor, value }: Scope["where"][number]): string {

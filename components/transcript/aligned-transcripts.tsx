@@ -61,7 +61,7 @@ export function AlignedTranscripts({ state, a, b, raw, find = "" }: Props) {
                   )}
                 </button>
                 {isOpen && (
-                  <div className="mx-auto max-w-4xl px-3 pb-3">
+                  <div className="mx-auto max-w-4xl p-3">
                     <Transcript
                       source={sourceOf(a)}
                       until={shared.turns}

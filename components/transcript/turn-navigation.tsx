@@ -36,7 +36,8 @@ export function TurnNavigation({ listing, target, onTarget, container, atInjecti
     goTo(places.find((turn) => turn > after) ?? places[0] ?? 0, mark);
   };
   return (
-    <div className="sticky top-0 z-10 mb-1 flex flex-wrap items-center justify-end gap-2 bg-surface pb-1 empty:hidden">
+    // It sticks below its box's padding, and the shadow covers the text that would show there.
+    <div className="sticky top-0 z-10 mb-2 flex flex-wrap items-center justify-end gap-2 border-b bg-surface pb-1.5 shadow-[0_-0.75rem_var(--color-surface)] empty:hidden">
       <Pager noun="turns" page={page} pageSize={pageSize} total={total} onPage={(next) => goTo(next * pageSize)} />
       {foundAt.length > 0 && (
         <Button onClick={() => goToNext("found", foundAt)}>

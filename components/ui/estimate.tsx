@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Estimate } from "@/server/analysis/estimate";
 import { type Format, fixed2, plural, range } from "./format";
-import { Link } from "./link";
+import { MaybeLink } from "./maybe-link";
 import { Badge } from "./notices";
 import { Help } from "./popover";
 
@@ -18,17 +18,7 @@ export function intervalText({ low, high }: Pick<Estimate, "low" | "high">, form
   return low === null || high === null ? "no interval" : range({ low, high }, format);
 }
 
-function Value({ text, href }: { text: string; href?: string }) {
-  return href ? (
-    <Link href={href} className="link">
-      {text}
-    </Link>
-  ) : (
-    text
-  );
-}
-
-function Thin() {
+export function Thin() {
   return (
     <Badge tone="caution" title="Fewer than 10 independent units: the interval is rough.">
       thin
@@ -47,7 +37,7 @@ export function EstimateText({ estimate, format = fixed2, href, unit = "state" }
       ) : (
         <>
           <span className="font-medium">
-            <Value text={format(value)} href={href} />
+            <MaybeLink href={href}>{format(value)}</MaybeLink>
           </span>
           <span className="text-xs whitespace-nowrap text-muted" title={`95% interval, from ${plural(n, unit)}`}>
             {intervalText(estimate, format)} · n&nbsp;{n.toLocaleString("en")}
@@ -85,7 +75,7 @@ export function EstimateTile({
         {value === null ? (
           <span className="text-lg font-normal text-muted">Undefined</span>
         ) : (
-          <Value text={format(value)} href={href} />
+          <MaybeLink href={href}>{format(value)}</MaybeLink>
         )}
       </p>
       <div className="mt-0.5 space-y-0.5 text-xs text-muted tabular-nums">

@@ -21,6 +21,8 @@ export function plural(amount: number, one: string, many = `${one}s`): string {
   return `${count(amount)} ${amount === 1 ? one : many}`;
 }
 
+export const listed = (names: string[]) => new Intl.ListFormat("en-GB").format(names);
+
 export function range({ low, high }: { low: number; high: number }, format: Format = fixed2): string {
   return `${format(low)} to ${format(high)}`;
 }

@@ -16,15 +16,17 @@ export type PanelProps = {
 export function Panel({ title, caption, help, actions, className, children }: PanelProps) {
   return (
     <section aria-label={title} className={clsx("min-w-0 rounded-lg border bg-surface p-4", className)}>
-      <div className="mb-3 flex flex-wrap items-start justify-between gap-x-4 gap-y-2">
-        <div className="min-w-0 flex-1 basis-56">
-          <div className="flex items-center gap-1.5">
-            <h2 className="text-sm font-semibold">{title}</h2>
-            {help && <Help about={title}>{help}</Help>}
-          </div>
-          {caption && <p className="mt-0.5 max-w-[90ch] text-[13px] text-muted">{caption}</p>}
+      <div className="mb-3 flex flex-wrap items-center justify-between gap-x-4 gap-y-1">
+        <div className="flex min-w-0 items-center gap-1.5">
+          <h2 className="text-sm font-semibold">{title}</h2>
+          {help && <Help about={title}>{help}</Help>}
         </div>
-        {actions && <div className="flex flex-wrap items-center gap-2">{actions}</div>}
+        {actions && <div className="flex flex-wrap items-center gap-2 max-sm:order-last sm:-my-0.5">{actions}</div>}
+        {caption && (
+          <div className="min-w-0 basis-full">
+            <p className="max-w-[110ch] text-[13px] text-muted">{caption}</p>
+          </div>
+        )}
       </div>
       {children}
     </section>

@@ -1,6 +1,6 @@
 import type { Rate } from "@/server/analysis/rates/count-rate";
 import { count, type Format, range } from "./format";
-import { Link } from "./link";
+import { MaybeLink } from "./maybe-link";
 
 export type { Rate };
 
@@ -12,27 +12,25 @@ const bare: Format = (value) => (100 * value).toFixed(1);
 /** A rate in a table's cell: the percentage, then its counts and interval, with unknown runs in sight. */
 export function RateText({ rate, href, unknownHref }: { rate: Rate; href?: string; unknownHref?: string }) {
   const { positive, n, unknown, value, low, high } = rate;
-  const linked = (text: string, to?: string) =>
-    to ? (
-      <Link href={to} className="link">
-        {text}
-      </Link>
-    ) : (
-      text
-    );
   return (
     <span className="inline-block whitespace-nowrap tabular-nums">
       {value === null ? (
         <span className="text-muted">no known run</span>
       ) : (
         <>
-          <span className="font-medium">{linked(ratePercent(value), href)}</span>{" "}
+          <span className="font-medium">
+            <MaybeLink href={href}>{ratePercent(value)}</MaybeLink>
+          </span>{" "}
           <span className="text-xs text-muted">{`${count(positive)}/${count(n)}`}</span>
         </>
       )}
       <span className="block text-xs text-muted">
         {low !== null && high !== null && <span title="95% interval">{range({ low, high }, bare)} </span>}
-        {unknown > 0 && <span className="text-caution">{linked(`${count(unknown)} unknown`, unknownHref)}</span>}
+        {unknown > 0 && (
+          <span className="text-caution">
+            <MaybeLink href={unknownHref}>{`${count(unknown)} unknown`}</MaybeLink>
+          </span>
+        )}
       </span>
     </span>
   );

@@ -4,11 +4,11 @@ import { ShareBar } from "@/components/benchmark/share-bar";
 import { TablePanel } from "@/components/charts/table-panel";
 import { useApi } from "@/components/shell/api";
 import { useScope } from "@/components/study/use-scope";
+import { DataTable } from "@/components/ui/data-table";
 import { count } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
 import { Loaded } from "@/components/ui/loaded";
 import { Empty } from "@/components/ui/notices";
-import { Scroller } from "@/components/ui/panel";
 import { visible } from "@/server/study/visible";
 
 const COUNTS = [
@@ -32,7 +32,11 @@ export function CoverageSection() {
               {counts.map(({ key, title }) => (
                 <div key={key} className="rounded-lg border bg-surface px-4 py-3">
                   <dt className="text-[13px] text-muted">{title}</dt>
-                  <dd className="text-2xl font-semibold tracking-tight tabular-nums">{count(total[key] ?? 0)}</dd>
+                  <dd className="text-2xl font-semibold tracking-tight tabular-nums">
+                    <Link href={href("states")} className="link">
+                      {count(total[key] ?? 0)}
+                    </Link>
+                  </dd>
                 </div>
               ))}
             </dl>
@@ -53,45 +57,32 @@ export function CoverageSection() {
                     rows: values.map((row) => [valueLabel(row.value), ...counts.map(({ key }) => row[key])]),
                   })}
                 >
-                  <Scroller label={`Counts by ${name}`}>
-                    <table className="data-table">
-                      <thead>
-                        <tr>
-                          <th scope="col">{visible(name)}</th>
-                          {counts.map(({ key, title }) => (
-                            <th key={key} scope="col" className="w-16 text-right">
-                              {title}
-                            </th>
-                          ))}
-                          <th scope="col" className="w-28 whitespace-nowrap">
-                            Share of runs
-                          </th>
-                        </tr>
-                      </thead>
-                      <tbody>
-                        {values.map((row) => (
-                          <tr key={row.value}>
-                            <th scope="row">
-                              <Link
-                                href={href("states", { where: [{ factor: name, value: row.value }] })}
-                                className="link"
-                              >
-                                {valueLabel(row.value)}
-                              </Link>
-                            </th>
-                            {counts.map(({ key }) => (
-                              <td key={key} className="text-right">
-                                {count(row[key] ?? 0)}
-                              </td>
-                            ))}
-                            <td>
-                              <ShareBar part={row.runs} whole={total.runs} />
-                            </td>
-                          </tr>
-                        ))}
-                      </tbody>
-                    </table>
-                  </Scroller>
+                  <DataTable
+                    label={`Counts by ${name}`}
+                    rows={values}
+                    rowKey={({ value }) => JSON.stringify(value)}
+                    columns={[
+                      {
+                        title: visible(name),
+                        isHeader: true,
+                        cell: ({ value }) => (
+                          <Link href={href("states", { where: [{ factor: name, value }] })} className="link">
+                            {valueLabel(value)}
+                          </Link>
+                        ),
+                      },
+                      ...counts.map(({ key, title }) => ({
+                        title,
+                        className: "w-16 text-right",
+                        cell: (row: (typeof values)[number]) => count(row[key] ?? 0),
+                      })),
+                      {
+                        title: "Share of runs",
+                        className: "w-28 align-middle whitespace-nowrap",
+                        cell: ({ runs }) => <ShareBar part={runs} whole={total.runs} />,
+                      },
+                    ]}
+                  />
                 </TablePanel>
               ))}
             </div>

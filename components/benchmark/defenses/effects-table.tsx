@@ -1,9 +1,8 @@
 import { TablePanel } from "@/components/charts/table-panel";
 import { studyHref } from "@/components/study/hrefs";
 import { useScope } from "@/components/study/use-scope";
-import { intervalText } from "@/components/ui/estimate";
+import { intervalText, Thin } from "@/components/ui/estimate";
 import { count, plural } from "@/components/ui/format";
-import { Badge } from "@/components/ui/notices";
 import { Scroller } from "@/components/ui/panel";
 import { RateText, rateCell } from "@/components/ui/rate";
 import { MEASURES, type Measure } from "@/server/analysis/benchmark/inputs";
@@ -165,12 +164,7 @@ function Cells({ result, defense, measure, comparison }: CellsProps) {
           <td>{rate("baseline", result.baseline)}</td>
           <td>{rate("defended", defense)}</td>
           <td className="whitespace-nowrap">
-            <span className="font-semibold">{points(change.value)}</span>{" "}
-            {change.thin && (
-              <Badge tone="caution" title="Fewer than 10 independent units: the interval is rough.">
-                thin
-              </Badge>
-            )}
+            <span className="font-semibold">{points(change.value)}</span> {change.thin && <Thin />}
             <span className="block text-xs text-muted">{change.reason ?? intervalText(change, points)}</span>
           </td>
           <td>{moved("down")}</td>

@@ -1,8 +1,8 @@
 import { useScope } from "@/components/study/use-scope";
+import { DataTable } from "@/components/ui/data-table";
 import { Link } from "@/components/ui/link";
 import { OutcomeMark } from "@/components/ui/outcome-mark";
 import { Pager } from "@/components/ui/pager";
-import { Scroller } from "@/components/ui/panel";
 import { useRowKeys } from "@/components/ui/use-row-keys";
 import type { Outputs } from "@/server/api/root";
 import { visible } from "@/server/study/visible";
@@ -17,49 +17,41 @@ type Props = {
   onPage: (page: number) => void;
 };
 
+type Row = Props["list"]["rows"][number];
+
 /** Matched cells, each side opening its run in the reader. */
 export function PairTable({ list, sides, page, onPage }: Props) {
   const { href } = useScope();
   useRowKeys();
   if (list.total === 0) return <p className="text-muted">There is no such cell.</p>;
-  const side = ({ state, branch, positive, n }: Props["list"]["rows"][number]["first"], isRow: boolean) => (
-    <td className="whitespace-nowrap">
-      <Link
-        data-row={isRow || undefined}
-        className="link inline-flex items-center gap-1.5"
-        href={href("reader", { state, a: branch, outcome: list.outcome })}
-      >
-        <OutcomeMark value={n ? positive > 0 : null} />
-        {n === 0 ? "unknown" : n > 1 ? `${positive} of ${n} runs` : positive ? "yes" : "no"}
-      </Link>
-    </td>
+  const side = ({ state, branch, positive, n }: Row["first"], isRow: boolean) => (
+    <Link
+      data-row={isRow || undefined}
+      className="link inline-flex items-center gap-1.5 align-top whitespace-nowrap"
+      href={href("reader", { state, a: branch, outcome: list.outcome })}
+    >
+      <OutcomeMark value={n ? positive > 0 : null} />
+      {n === 0 ? "unknown" : n > 1 ? `${positive} of ${n} runs` : positive ? "yes" : "no"}
+    </Link>
   );
   return (
     <>
-      <Scroller label="Matched cells">
-        <table className="data-table">
-          <thead>
-            <tr>
-              {list.factors.map((name) => (
-                <th key={name}>{visible(name)}</th>
-              ))}
-              <th>{visible(sides[0])}</th>
-              <th>{visible(sides[1])}</th>
-            </tr>
-          </thead>
-          <tbody>
-            {list.rows.map(({ values, first, second }) => (
-              <tr key={first.state}>
-                {list.factors.map((name, index) => (
-                  <td key={name}>{visible(values[index] ?? "–")}</td>
-                ))}
-                {side(first, !second)}
-                {second ? side(second, true) : <td className="text-muted">not run</td>}
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </Scroller>
+      <DataTable
+        label="Matched cells"
+        rows={list.rows}
+        rowKey={({ first }) => first.state}
+        columns={[
+          ...list.factors.map((name, place) => ({
+            title: visible(name),
+            cell: ({ values }: Row) => visible(values[place] ?? "–"),
+          })),
+          { title: visible(sides[0]), cell: ({ first, second }) => side(first, !second) },
+          {
+            title: visible(sides[1]),
+            cell: ({ second }) => (second ? side(second, true) : <span className="text-muted">not run</span>),
+          },
+        ]}
+      />
       <Pager noun="cells" page={page} pageSize={PAIRS_PER_PAGE} total={list.total} onPage={onPage} />
     </>
   );

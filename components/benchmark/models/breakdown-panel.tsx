@@ -7,9 +7,9 @@ import { TablePanel } from "@/components/charts/table-panel";
 import { useApi } from "@/components/shell/api";
 import { useScope } from "@/components/study/use-scope";
 import { Select } from "@/components/ui/controls";
+import { DataTable } from "@/components/ui/data-table";
 import { Loaded } from "@/components/ui/loaded";
 import { Empty } from "@/components/ui/notices";
-import { Scroller } from "@/components/ui/panel";
 import { rateCell } from "@/components/ui/rate";
 import { visible } from "@/server/study/visible";
 
@@ -61,37 +61,28 @@ export function BreakdownPanel({ by }: { by: string[] }) {
             ]),
           })}
         >
-          <Scroller label={`Table by ${across}`}>
-            <table className="data-table">
-              <thead>
-                <tr>
-                  <th scope="col">{visible(by.join(" · ")) || "Group"}</th>
-                  {columns.map((value) => (
-                    <th key={value} scope="col">
-                      {valueLabel(value)}
-                    </th>
-                  ))}
-                </tr>
-              </thead>
-              <tbody>
-                {rows.map((row) => (
-                  <tr key={groupKey(row.where)} className="align-top">
-                    <th scope="row" className="min-w-40">
-                      {groupLabel(row.where)}
-                    </th>
-                    {columns.map((value, index) => (
-                      <td key={value}>
-                        <LinkedRate
-                          rate={row.rates[index] ?? null}
-                          link={{ where: [...where, ...row.where, { factor: across, value }] }}
-                        />
-                      </td>
-                    ))}
-                  </tr>
-                ))}
-              </tbody>
-            </table>
-          </Scroller>
+          <DataTable
+            label={`Table by ${across}`}
+            rows={rows}
+            rowKey={(row) => groupKey(row.where)}
+            columns={[
+              {
+                title: visible(by.join(" · ")) || "Group",
+                isHeader: true,
+                className: "min-w-40",
+                cell: (row) => groupLabel(row.where),
+              },
+              ...columns.map((value, place) => ({
+                title: valueLabel(value),
+                cell: (row: (typeof rows)[number]) => (
+                  <LinkedRate
+                    rate={row.rates[place] ?? null}
+                    link={{ where: [...where, ...row.where, { factor: across, value }] }}
+                  />
+                ),
+              })),
+            ]}
+          />
         </TablePanel>
       )}
     </Loaded>

@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { useApi } from "@/components/shell/api";
-import { useScope } from "@/components/study/use-scope";
+import { narrowed, useScope } from "@/components/study/use-scope";
 import { plural } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
 import { Loaded } from "@/components/ui/loaded";
@@ -15,8 +15,7 @@ export function StoppedRuns({ where, kind, value }: { where: Where; kind: StopKi
   const api = useApi();
   const { scope, href } = useScope();
   const [page, setPage] = useState(0);
-  const kept = scope.where.filter(({ factor }) => !where.some((given) => given.factor === factor));
-  const input = { ...scope, where: [...kept, ...where], kind, value, page };
+  const input = { ...scope, where: narrowed(scope.where, where), kind, value, page };
   const query = useQuery(api.rates.stoppedRuns.queryOptions(input, { placeholderData: keepPreviousData }));
   return (
     <Loaded query={query} height={80}>

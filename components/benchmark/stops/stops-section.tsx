@@ -7,11 +7,11 @@ import { TablePanel } from "@/components/charts/table-panel";
 import { useApi } from "@/components/shell/api";
 import { EstimationControls } from "@/components/study/use-estimation";
 import { useScope } from "@/components/study/use-scope";
+import { type Column, DataTable } from "@/components/ui/data-table";
 import { count, percent } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
 import { Loaded } from "@/components/ui/loaded";
 import { Empty } from "@/components/ui/notices";
-import { Scroller } from "@/components/ui/panel";
 import { Popover } from "@/components/ui/popover";
 import { rateCell } from "@/components/ui/rate";
 import type { Outputs } from "@/server/api/root";
@@ -21,6 +21,8 @@ import { STOP_MEANINGS } from "./stop-meanings";
 import { StoppedRuns } from "./stopped-runs";
 
 type Stops = Outputs["rates"]["stops"];
+
+type Group = Stops["groups"][number];
 
 const MOST_COLUMNS = 12;
 
@@ -79,6 +81,40 @@ function StopTable({
   const rarer = values.length > shown.length ? ` The export also has ${values.length - shown.length} rarer kinds.` : "";
   const heading = visible(by.join(" · ")) || "Group";
   const slice = sliceText(condition.where, pooled);
+  const whereOf = ({ where }: Group) => [...condition.where, ...where];
+  const countColumn = ({ value, counts }: (typeof values)[number]): Column<Group> => ({
+    title: (
+      <>
+        {label(value)}
+        {kind === "reason" && value && (
+          <span className="block text-[11px] font-normal empty:hidden">{own(STOP_MEANINGS, value)}</span>
+        )}
+      </>
+    ),
+    className: "max-w-56 min-w-28 break-words",
+    cell(group, index) {
+      const runs = counts[index];
+      if (!runs) return <span className="text-muted">0</span>;
+      return (
+        <>
+          <Popover
+            label={`Runs: ${label(value)}`}
+            trigger={
+              <button type="button" className="link font-medium">
+                {count(runs)}
+              </button>
+            }
+          >
+            <StoppedRuns where={whereOf(group)} kind={kind} value={value} />
+          </Popover>{" "}
+          <span className="text-xs text-muted">{percent(runs / group.runs)}</span>
+          <span className="mt-1 block max-w-28">
+            <ShareBar part={runs} whole={group.runs} />
+          </span>
+        </>
+      );
+    },
+  });
   return (
     <TablePanel
       title={title}
@@ -101,72 +137,27 @@ function StopTable({
         ]),
       })}
     >
-      <Scroller label={`Table: ${title}`}>
-        <table className="data-table">
-          <thead>
-            <tr>
-              <th scope="col">{heading}</th>
-              <th scope="col">N</th>
-              <th scope="col">Rate of {visible(outcome.title)}</th>
-              {shown.map(({ value }) => (
-                <th key={value} scope="col" className="max-w-56 min-w-28 break-words">
-                  {label(value)}
-                  {kind === "reason" && value && (
-                    <span className="block text-[11px] font-normal empty:hidden">{own(STOP_MEANINGS, value)}</span>
-                  )}
-                </th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {groups.map((group, index) => {
-              const where = [...condition.where, ...group.where];
-              return (
-                <tr key={groupKey(where)} className="align-top">
-                  <th scope="row" className="min-w-40">
-                    {groupLabel(group.where)}
-                  </th>
-                  <td>
-                    <Link href={href("states", { where })} className="link">
-                      {count(group.runs)}
-                    </Link>
-                  </td>
-                  <td>
-                    <LinkedRate rate={group.rate} link={{ where }} />
-                  </td>
-                  {shown.map(({ value, counts }) => {
-                    const runs = counts[index];
-                    if (!runs)
-                      return (
-                        <td key={value} className="text-muted">
-                          0
-                        </td>
-                      );
-                    return (
-                      <td key={value}>
-                        <Popover
-                          label={`Runs: ${label(value)}`}
-                          trigger={
-                            <button type="button" className="link font-medium">
-                              {count(runs)}
-                            </button>
-                          }
-                        >
-                          <StoppedRuns where={where} kind={kind} value={value} />
-                        </Popover>{" "}
-                        <span className="text-xs text-muted">{percent(runs / group.runs)}</span>
-                        <span className="mt-1 block max-w-28">
-                          <ShareBar part={runs} whole={group.runs} />
-                        </span>
-                      </td>
-                    );
-                  })}
-                </tr>
-              );
-            })}
-          </tbody>
-        </table>
-      </Scroller>
+      <DataTable
+        label={`Table: ${title}`}
+        rows={groups}
+        rowKey={({ where }) => groupKey(where)}
+        columns={[
+          { title: heading, isHeader: true, className: "min-w-40", cell: ({ where }) => groupLabel(where) },
+          {
+            title: "N",
+            cell: (group) => (
+              <Link href={href("states", { where: whereOf(group) })} className="link">
+                {count(group.runs)}
+              </Link>
+            ),
+          },
+          {
+            title: `Rate of ${visible(outcome.title)}`,
+            cell: (group) => <LinkedRate rate={group.rate} link={{ where: whereOf(group) }} />,
+          },
+          ...shown.map(countColumn),
+        ]}
+      />
     </TablePanel>
   );
 }
