@@ -13,18 +13,18 @@ const bare: Format = (value) => (100 * value).toFixed(1);
 export function RateText({ rate, href, unknownHref }: { rate: Rate; href?: string; unknownHref?: string }) {
   const { positive, n, unknown, value, low, high } = rate;
   return (
-    <span className="inline-block whitespace-nowrap tabular-nums">
+    <span className="inline-grid whitespace-nowrap tabular-nums">
       {value === null ? (
         <span className="text-muted">no known run</span>
       ) : (
-        <>
+        <span>
           <span className="font-medium">
             <MaybeLink href={href}>{ratePercent(value)}</MaybeLink>
           </span>{" "}
           <span className="text-xs text-muted">{`${count(positive)}/${count(n)}`}</span>
-        </>
+        </span>
       )}
-      <span className="block text-xs text-muted">
+      <span className="text-xs text-muted">
         {low !== null && high !== null && <span title="95% interval">{range({ low, high }, bare)} </span>}
         {unknown > 0 && (
           <span className="text-caution">

@@ -13,6 +13,8 @@ import type { TrendResult } from "./trend-notes";
 
 /** Past this many points, names and intervals would hide the trend. */
 const MOST_NAMED = 15;
+/** A name this near the top would be cut off, so it goes under its point. */
+const NAME_HEIGHT = 18;
 const { colour } = seriesStyle(0);
 
 export function TrendChart({ result, property, isOfRun }: { result: TrendResult; property: string; isOfRun: boolean }) {
@@ -105,7 +107,7 @@ export function TrendChart({ result, property, isOfRun }: { result: TrendResult;
                     {hasRoom && (
                       <text
                         x={cx + (isRight ? -8 : 8)}
-                        y={cy - 5}
+                        y={cy < NAME_HEIGHT ? cy + 14 : cy - 5}
                         textAnchor={isRight ? "end" : "start"}
                         {...AXIS.tick}
                       >

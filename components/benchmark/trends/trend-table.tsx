@@ -34,7 +34,7 @@ export function TrendTable({ result: { by, points, covers }, property }: { resul
         rowKey={({ group }) => group}
         columns={[
           { title: visible(by), isHeader: true, cell: ({ group }) => visible(group) },
-          { title: visible(property), cell: ({ x }) => compact(x) },
+          property !== by && { title: visible(property), cell: ({ x }) => compact(x) },
           {
             title: visible(measure),
             cell: ({ group, rate }) => <RateText rate={rate} href={link(group)} unknownHref={link(group, "unknown")} />,
