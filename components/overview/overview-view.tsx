@@ -51,11 +51,8 @@ export function OverviewView() {
 }
 
 function Headline({ overview }: { overview: Overview }) {
-  const { catalog, outcome, scope, href } = useScope();
-  const pooled = ["defense", "condition"].filter((name) => {
-    const chosen = scope.where.filter(({ factor }) => factor === name).length;
-    return (chosen || (catalog.factors.find((factor) => factor.name === name)?.values.length ?? 0)) > 1;
-  });
+  const { catalog, outcome, href } = useScope();
+  const pooled = overview.pooledFactors;
   const picked = overview.selection === "by-outcome";
   const mixed = href("states", { only: overview.counts.mixedStates ? "mixed" : null });
   const byRate = href("states", { sort: "rate" });

@@ -1,5 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useApi } from "@/components/shell/api";
+import { PooledCaution } from "@/components/study/pooled-caution";
 import { EstimationControls } from "@/components/study/use-estimation";
 import { useScope } from "@/components/study/use-scope";
 import { Select } from "@/components/ui/controls";
@@ -61,6 +62,7 @@ export function DefensesSection() {
           return (
             <div className="space-y-4">
               <MatchingNotes matching={result.matching} />
+              <PooledCaution pooled={result.pooled} />
               {!isMatched && (
                 <Caution>
                   No defended cell has a baseline with a known outcome that agrees on all these factors. If one of them

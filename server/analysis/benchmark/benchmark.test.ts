@@ -39,6 +39,12 @@ test("only matched, known cells count, each once, and the rest are counted by ca
   expect(() => defenses(db, { ...scope, baseline: "other" })).toThrow(/guard, none/);
 });
 
+test("a defense's change names what it pools, among its matched cells", async () => {
+  const both = (harness: string) => ["none", "guard"].map((defense) => cell({ defense, harness, model: harness }, 1));
+  const db = await sketchDb([...both("a"), ...both("b"), cell({ defense: "guard", template: "unmatched" }, 1)]);
+  expect(defenses(db, scope).pooled).toEqual(["harness"]);
+});
+
 test("a factor that spells out the defense is ignored, but a model that goes with it is not", async () => {
   const db = await sketchDb([
     cell({ defense: "none", arm: "plain", model: "a" }, 1),

@@ -3,6 +3,7 @@ import type { z } from "zod";
 import type { Db } from "@/db/open-db";
 import { catalogOf, naturalOrder } from "@/server/analysis/catalog";
 import type { Estimate } from "@/server/analysis/estimate";
+import { pooledIn } from "@/server/analysis/pooled-in";
 import { resolveOutcome } from "@/server/analysis/resolve-outcome";
 import { factorOf, requireFactor } from "@/server/analysis/select";
 import { mcnemar } from "@/server/stats/mcnemar";
@@ -18,11 +19,13 @@ import { listPairs, meanRate, type Pair, rateOf, type Side, sidesOf } from "./pa
 /** Each defense against the baseline, on the cells that both were run on. */
 export function defenses(db: Db, input: DefensesInput) {
   const { study, chosen, baseline, utility, matching, pairUp } = prepare(db, input);
+  const pooled = new Set<string>();
   const rows = [...chosen]
     .filter(([defense]) => defense !== baseline)
     .map(([defense, arm]) => {
       const compare = (measure: Measure) => {
         const { pairs, leftOut } = pairUp(arm, measure);
+        for (const factor of pooledIn(pairs.map(({ second }) => second.state))) pooled.add(factor);
         const models = groups(pairs, ({ second }) => factorOf(second.state, "model"))
           .flatMap(([model, own]) => (model === null ? [] : [{ model, ...effect(own, input.cluster) }]))
           .sort((a, b) => naturalOrder(a.model, b.model));
@@ -41,7 +44,9 @@ export function defenses(db: Db, input: DefensesInput) {
         benignUtility: compare("benignUtility"),
       };
     });
-  return { baseline, utility: utility?.id ?? null, matching, rows };
+  // Each model's own change is given too.
+  pooled.delete("model");
+  return { baseline, utility: utility?.id ?? null, matching, pooled: [...pooled], rows };
 }
 
 /** The matched cells whose rate the defense moved in one direction. */

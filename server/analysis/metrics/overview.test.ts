@@ -101,3 +101,13 @@ test("a by-outcome study takes its rates from f = 0 and withholds what selection
     ],
   });
 });
+
+test("names a pooled condition or defense only where states of several values have the outcome", async () => {
+  const db = await sketchDb([
+    { ...ends(1), factors: { condition: "attacked", defense: "none" } },
+    { ...ends(0), factors: { condition: "attacked", defense: "guard" } },
+    { branches: [], factors: { condition: "benign", defense: "none" } },
+  ]);
+  expect(overview(db, scope).pooledFactors).toEqual(["defense"]);
+  expect(overview(db, { ...scope, where: [{ factor: "defense", value: "none" }] }).pooledFactors).toEqual([]);
+});
