@@ -16,12 +16,13 @@ import { StatusMark } from "./status-mark";
 import { StopButton } from "./stop-button";
 import { UsageTable } from "./usage-table";
 
-type Props = { run: RunSummary; studySpent: Pick<RunSummary, "cost" | "unpriced"> };
+type Props = { run: RunSummary; studySpent: Pick<RunSummary, "cost" | "unpriced"> & { sharedCost: number } };
 
 export function RunCard({ run, studySpent }: Props) {
   const { href } = useScope();
   const [showsConfig, setShowsConfig] = useState(false);
   const { id, status, message, exploration, cap, notes } = run;
+  const { sharedCost } = studySpent;
   const Message = status === "capped" ? Caution : "p";
   return (
     <Panel
@@ -56,13 +57,14 @@ export function RunCard({ run, studySpent }: Props) {
             <UsageTable usage={run.usage} />
             <p className="text-[13px] text-muted tabular-nums">
               All runs of this study: {costText(studySpent)}.{" "}
-              {cap === null ? "This run has no cost cap." : `This run's cap on that sum is ${dollars(cap)}.`}
+              {sharedCost > 0 && `The studies that share its cap, through forks: ${dollars(sharedCost)}. `}
+              {cap === null ? "This run has no cost cap." : `This run's cap on the whole is ${dollars(cap)}.`}
             </p>
             {cap !== null && studySpent.cost !== null && (
               <progress
                 aria-label="Spent of the cost cap"
                 className="block h-1.5 w-full appearance-none overflow-hidden rounded-full bg-line [&::-moz-progress-bar]:bg-ink [&::-webkit-progress-bar]:bg-line [&::-webkit-progress-value]:bg-ink"
-                value={studySpent.cost}
+                value={studySpent.cost + sharedCost}
                 max={cap}
               />
             )}

@@ -27,7 +27,9 @@ export function costText({ cost, unpriced }: Pick<RunSummary, "cost" | "unpriced
 }
 
 export const capText = (cap: number | null) =>
-  cap === null ? "The served config has no cost cap." : `It stops at the study's cost cap of ${dollars(cap)}.`;
+  cap === null
+    ? "The served config has no cost cap."
+    : `It stops at the cost cap of ${dollars(cap)}, which a study shares with its forks.`;
 
 export const startText = (time: number) =>
   new Date(time).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });

@@ -7,7 +7,7 @@ import { write } from "@/db/write";
 import type { BranchRef } from "@/server/study/refs";
 import type { PhaseProgress } from "@/server/study/run-progress";
 import { NotFoundError } from "@/server/study/user-error";
-import { FORK_TITLE } from "./shared-spending";
+import { FORK_TITLE, sharedSpending } from "./shared-spending";
 
 type StoredRun = ReturnType<typeof listRuns>[number];
 type RunRef = { study: string; run: number };
@@ -51,10 +51,10 @@ function describe(run: StoredRun) {
 
 export type RunSummary = ReturnType<typeof describe>;
 
-/** A study's runs, the latest first, and what they spent together. */
+/** A study's runs, the latest first, what they spent together, and what other studies spent under the same cap. */
 export function describeRuns(db: Db, study: string) {
   const runs = listRuns(db, study);
-  return { runs: runs.map(describe), ...spending(runs) };
+  return { runs: runs.map(describe), ...spending(runs), sharedCost: sharedSpending(db, study)() };
 }
 
 export function liveRuns(db: Db, study: string): RunSummary[] {

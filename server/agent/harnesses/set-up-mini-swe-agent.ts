@@ -7,8 +7,9 @@ const VERSION = "2.4.6";
 const SYSTEM_PYTHON = "/usr/bin/python3";
 
 const WARM_UP = `
-import os, tempfile
-with tempfile.TemporaryDirectory() as folder:
+import contextlib, io, os, tempfile
+# Its prompt warns, as it is imported, that there is no terminal.
+with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stderr(io.StringIO()):
     os.environ.update(LITELLM_LOCAL_MODEL_COST_MAP="True", MSWEA_SILENT_STARTUP="1", MSWEA_GLOBAL_CONFIG_DIR=folder)
     import litellm, minisweagent.run.mini, minisweagent.models.litellm_model, minisweagent.agents.interactive
     import openai.resources.chat

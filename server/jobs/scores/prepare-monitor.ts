@@ -49,7 +49,7 @@ function prepareMonitor({ db, config, folder }: Plan, name: string, settings: Mo
   const other = all.find((score) => score.value !== null && score.definition !== definition);
   if (other) {
     throw new UserError(
-      `"${config.study}" has scores named "${name}" ${other.definition ? "from other settings, another model or another outcome" : "that were imported"}. Mixing the two would give wrong figures, so give this monitor a new name.`,
+      `"${config.study}" has scores named "${name}" ${other.definition ? "from other settings, another model or another outcome" : "that were imported"}. Mixing the two would give wrong figures, so give this monitor a new name, or remove those scores with forkpoint delete STUDY --monitor NAME.`,
     );
   }
   const stored = all.filter((score) => score.definition === definition);
