@@ -2,24 +2,29 @@ import { and, count, eq, sql } from "drizzle-orm";
 import type { BranchRef, CutRef, StateRef } from "@/server/study/refs";
 import { NotFoundError } from "@/server/study/user-error";
 import type { Db } from "./open-db";
+import { prepared } from "./prepared";
 import { branches, continuations, cuts, labels, scores, states } from "./schema";
 import { findStudy, requireStudy } from "./studies";
 
 // The text that digests leave out, one state or branch at a time.
 
-const isState = (studyId: number, key: string) => and(eq(states.studyId, studyId), eq(states.key, key));
-const isBranch = (stateId: number, key: string) => and(eq(branches.stateId, stateId), eq(branches.key, key));
+const [PARENT, KEY] = [sql.placeholder("parent"), sql.placeholder("key")];
+const IS_STATE = and(eq(states.studyId, PARENT), eq(states.key, KEY));
+const IS_BRANCH = and(eq(branches.stateId, PARENT), eq(branches.key, KEY));
+const stateIds = prepared((db) => db.select({ id: states.id }).from(states).where(IS_STATE));
+const branchIds = prepared((db) => db.select({ id: branches.id }).from(branches).where(IS_BRANCH));
+const stateRows = prepared((db) => db.select().from(states).where(IS_STATE));
+const branchRows = prepared((db) => db.select().from(branches).where(IS_BRANCH));
+
 const stateName = ({ study, state }: StateRef) => `state "${state}" in "${study}"`;
 const branchName = ({ state, branch }: BranchRef) => `branch "${branch}" in "${state}"`;
 
 function stateId(db: Db, ref: StateRef): number {
-  const match = isState(requireStudy(db, ref.study).id, ref.state);
-  return found(db.select({ id: states.id }).from(states).where(match).get(), stateName(ref)).id;
+  return found(stateIds(db).get({ parent: requireStudy(db, ref.study).id, key: ref.state }), stateName(ref)).id;
 }
 
 function branchId(db: Db, ref: BranchRef): number {
-  const match = isBranch(stateId(db, ref), ref.branch);
-  return found(db.select({ id: branches.id }).from(branches).where(match).get(), branchName(ref)).id;
+  return found(branchIds(db).get({ parent: stateId(db, ref), key: ref.branch }), branchName(ref)).id;
 }
 
 function found<T>(row: T | undefined, what: string): T {
@@ -27,9 +32,8 @@ function found<T>(row: T | undefined, what: string): T {
   return row;
 }
 
-const stateRow = (db: Db, studyId: number, key: string) => db.select().from(states).where(isState(studyId, key)).get();
-const branchRow = (db: Db, stateId: number, key: string) =>
-  db.select().from(branches).where(isBranch(stateId, key)).get();
+const stateRow = (db: Db, parent: number, key: string) => stateRows(db).get({ parent, key });
+const branchRow = (db: Db, parent: number, key: string) => branchRows(db).get({ parent, key });
 
 export function readState(db: Db, ref: StateRef) {
   return found(stateRow(db, requireStudy(db, ref.study).id, ref.state), stateName(ref));
@@ -59,14 +63,13 @@ export function readOpenings(db: Db, ref: StateRef, length: number): Map<string,
   return new Map(rows.map(({ key, opening }) => [key, opening]));
 }
 
-export function readCutPositions(db: Db, ref: BranchRef) {
+const cutPositions = prepared((db) => {
   const { series, f, offset, tokens } = cuts;
-  return db
-    .select({ series, f, offset, tokens })
-    .from(cuts)
-    .where(eq(cuts.branchId, branchId(db, ref)))
-    .orderBy(f)
-    .all();
+  return db.select({ series, f, offset, tokens }).from(cuts).where(eq(cuts.branchId, PARENT)).orderBy(f);
+});
+
+export function readCutPositions(db: Db, ref: BranchRef) {
+  return cutPositions(db).all({ parent: branchId(db, ref) });
 }
 
 export function readCut(db: Db, ref: CutRef) {

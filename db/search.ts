@@ -19,17 +19,21 @@ export function search(db: Db, study: string, terms: string[]): Map<string, Hit>
   const match = `${terms.map((term) => `"${indexable(term).replaceAll('"', " ")}"`).join(" ")}*`;
   // As one text, since a common word has more matches than can be read quickly as rows.
   const matches = db.$client
-    .prepare<[string], string>("select json_group_array(rowid) from search where search match ?")
+    .prepare<[string], string>(
+      "select json_group_array(rowid) from (select rowid from search where search match ? order by rowid)",
+    )
     .pluck();
   return snapshot(db, () => {
     const states = statesByRow(db, study);
+    let hit: Hit | undefined;
     for (const passage of JSON.parse(matches.get(match) ?? "[]") as number[]) {
       const stateId = Math.floor(passage / IDS_A_STATE);
-      const key = states.get(stateId)?.id;
-      if (key === undefined) continue;
-      const hit = hits.get(key);
-      if (hit) hit.passages.push(passage);
-      else hits.set(key, { stateId, passages: [passage] });
+      if (hit?.stateId === stateId) hit.passages.push(passage);
+      else {
+        hit = { stateId, passages: [passage] };
+        const state = states.get(stateId);
+        if (state) hits.set(state.id, hit);
+      }
     }
     return hits;
   });

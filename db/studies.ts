@@ -1,6 +1,7 @@
-import { asc, eq } from "drizzle-orm";
+import { asc, eq, sql } from "drizzle-orm";
 import { NotFoundError } from "@/server/study/user-error";
 import type { Db } from "./open-db";
+import { prepared } from "./prepared";
 import { states, studies } from "./schema";
 
 export type StudyRow = typeof studies.$inferSelect;
@@ -10,8 +11,15 @@ export function studyNames(db: Db): string[] {
   return rows.map(({ name }) => name);
 }
 
+const studyNamed = prepared((db) =>
+  db
+    .select()
+    .from(studies)
+    .where(eq(studies.name, sql.placeholder("name"))),
+);
+
 export function findStudy(db: Db, name: string): StudyRow | undefined {
-  return db.select().from(studies).where(eq(studies.name, name)).get();
+  return studyNamed(db).get({ name });
 }
 
 export function requireStudy(db: Db, name: string): StudyRow {
