@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Page } from "@playwright/test";
 import { greatest, median, sum } from "d3-array";
 import { openDb } from "@/db/open-db";
 import { write } from "@/db/write";
@@ -33,23 +34,19 @@ export async function measure(setup: Setup): Promise<Row[]> {
   const episodes = records.filter(({ type }) => type === "branch").length;
   const title = `Benchmark view of ${episodes.toLocaleString("en")} episodes`;
 
-  const browser = await launchChromium();
-  return withServer(setup, db, async (api, url) => {
-    const page = await browser.newPage();
-    page.setDefaultTimeout(120_000);
-    const open = (part: string) =>
-      elapsed(async () => {
-        await page.goto(`${url}/studies/${study}/benchmark`, { waitUntil: "commit" });
-        // Polled each frame: a locator backs off to half a second.
-        await page.waitForFunction((part) => document.querySelector(part)?.textContent?.includes("sim-0"), part);
-      });
-    const cold = await open(TABLE);
+  const cold = await onNewServer(setup, db, (page, _, url) => load(page, url, TABLE));
+  return onNewServer(setup, db, async (page, api, url) => {
+    await page.goto(`${url}/studies/${study}`, { waitUntil: "networkidle" });
+    const tab = page.getByRole("navigation", { name: "Views" }).getByRole("link", { name: "Benchmark" });
+    await tab.hover();
+    const clicked = await elapsed(() => tab.click().then(() => drawn(page, TABLE)));
     await page.waitForLoadState("networkidle");
+
     async function medianLoad(part: string, before: () => Promise<unknown>) {
       const loads: number[] = [];
-      for (let load = 0; load < 5; load += 1) {
+      for (let turn = 0; turn < 5; turn += 1) {
         await before();
-        loads.push(await open(part));
+        loads.push(await load(page, url, part));
         await page.waitForLoadState("networkidle");
       }
       return median(loads) ?? Number.NaN;
@@ -72,11 +69,37 @@ export async function measure(setup: Setup): Promise<Row[]> {
     const [, slowest = Number.NaN] = greatest(sections, ([, time]) => time) ?? [];
     console.error(`  ${sections.map(([name, time]) => `${name} ${seconds(time)}`).join(", ")}`);
     return [
-      { work: `${title}: new server and browser`, ours: seconds(cold), target: "" },
+      { work: `${title}: the first page of a new server and browser`, ours: seconds(cold), target: "" },
+      { work: `${title}: first click on its tab`, ...within(clicked) },
       { work: `${title}: loading the page again`, ...within(warm) },
       { work: `${title}: loading it after a write`, ...within(afterWrite) },
       { work: `${title}: the same, to the plots below the table`, ours: seconds(plotted), target: "" },
       { work: `${title}: slowest other section's queries`, ...within(slowest) },
     ];
-  }).finally(() => browser.close());
+  });
+}
+
+async function onNewServer<T>(setup: Setup, db: string, use: (page: Page, api: Api, url: string) => Promise<T>) {
+  const browser = await launchChromium();
+  try {
+    const page = await browser.newPage();
+    page.setDefaultTimeout(120_000);
+    return await withServer(setup, db, (api, url) => use(page, api, url));
+  } finally {
+    await browser.close();
+  }
+}
+
+function load(page: Page, url: string, part: string): Promise<number> {
+  return elapsed(() =>
+    page.goto(`${url}/studies/${study}/benchmark`, { waitUntil: "commit" }).then(() => drawn(page, part)),
+  );
+}
+
+/** Polled each frame: a locator backs off to half a second. The Overview has a table too, but not this heading. */
+function drawn(page: Page, part: string) {
+  const isDrawn = (part: string) =>
+    document.querySelector("main")?.textContent?.includes("Rates by") &&
+    document.querySelector(part)?.textContent?.includes("sim-0");
+  return page.waitForFunction(isDrawn, part);
 }
