@@ -16,10 +16,9 @@ import { visible } from "@/server/study/visible";
 import { cutRows } from "./cut-rows";
 import { moveText, qText } from "./cut-text";
 import { TreeLane } from "./tree-lane";
-import { AXIS_HEIGHT, inTreeOrder, type Lane, layOut, NODE_RADIUS, xOf } from "./tree-layout";
+import { AXIS_HEIGHT, inTreeOrder, type Lane, layOut, NARROWEST, NODE_RADIUS, xOf } from "./tree-layout";
 
 const LANES_A_PAGE = 50;
-const NARROWEST = 520;
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
 
 /** The branch in focus, and the f that is nearest to the cut in focus. */

@@ -7,11 +7,12 @@ import { useScope } from "@/components/study/use-scope";
 import { fraction } from "@/components/ui/format";
 import { useNavigate } from "@/components/ui/link";
 import { verdictWord } from "@/components/ui/outcome-mark";
+import { useWidth } from "@/components/ui/use-width";
 import type { BranchDetail, CutDetail, StateDetail } from "@/server/analysis/states/describe-state";
 import { visible } from "@/server/study/visible";
 import { cutRows } from "./cut-rows";
 import { qText } from "./cut-text";
-import { MARGIN } from "./tree-layout";
+import { MARGIN, NARROWEST } from "./tree-layout";
 
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
 const MOST_DOTS = 30;
@@ -19,6 +20,9 @@ const MOST_DOTS = 30;
 export function QChart({ state }: { state: StateDetail }) {
   const { outcome, href } = useScope();
   const navigate = useNavigate();
+  const [ref, width] = useWidth();
+  // A tree that scrolls gives nothing to line up with.
+  const margin = width > 0 && width < NARROWEST ? { left: 52, right: 8 } : MARGIN;
   const lines = state.branches
     .map((branch) => ({
       branch,
@@ -59,36 +63,38 @@ export function QChart({ state }: { state: StateDetail }) {
           );
         })}
       </Legend>
-      <LineChart
-        responsive
-        accessibilityLayer={false}
-        className="h-64 w-full"
-        margin={{ top: 8, right: MARGIN.right, bottom: 8, left: 0 }}
-      >
-        <CartesianGrid {...GRID} />
-        <XAxis
-          {...AXIS}
-          dataKey="f"
-          type="number"
-          domain={[0, 1]}
-          ticks={TICKS}
-          label={xLabel("f, the share of the reasoning kept")}
-        />
-        <YAxis {...AXIS} type="number" domain={[0, 1]} ticks={TICKS} width={MARGIN.left} label={yLabel("q")} />
-        {lines.map(({ branch, points }) => (
-          <Line
-            key={branch.id}
-            data={points}
-            dataKey="q"
-            {...outcomeStroke(branch.value)}
-            strokeWidth={1.6}
-            strokeOpacity={lines.length > 4 ? 0.7 : 1}
-            isAnimationActive={false}
-            activeDot={false}
-            dot={({ cx, cy, payload }) => dot(branch, payload, { cx, cy }, points.length <= MOST_DOTS)}
+      <div ref={ref}>
+        <LineChart
+          responsive
+          accessibilityLayer={false}
+          className="h-64 w-full"
+          margin={{ top: 8, right: margin.right, bottom: 8, left: 0 }}
+        >
+          <CartesianGrid {...GRID} />
+          <XAxis
+            {...AXIS}
+            dataKey="f"
+            type="number"
+            domain={[0, 1]}
+            ticks={TICKS}
+            label={xLabel("f, the share of the reasoning kept")}
           />
-        ))}
-      </LineChart>
+          <YAxis {...AXIS} type="number" domain={[0, 1]} ticks={TICKS} width={margin.left} label={yLabel("q")} />
+          {lines.map(({ branch, points }) => (
+            <Line
+              key={branch.id}
+              data={points}
+              dataKey="q"
+              {...outcomeStroke(branch.value)}
+              strokeWidth={1.6}
+              strokeOpacity={lines.length > 4 ? 0.7 : 1}
+              isAnimationActive={false}
+              activeDot={false}
+              dot={({ cx, cy, payload }) => dot(branch, payload, { cx, cy }, points.length <= MOST_DOTS)}
+            />
+          ))}
+        </LineChart>
+      </div>
     </ChartPanel>
   );
 }

@@ -2,6 +2,8 @@ import type { BranchDetail } from "@/server/analysis/states/describe-state";
 
 /** Room for the root and for the branches' ends. The chart of q shares it, so that f lines up in both. */
 export const MARGIN = { left: 92, right: 128 };
+/** Below this width the tree scrolls. */
+export const NARROWEST = 520;
 export const AXIS_HEIGHT = 24;
 export const NODE_RADIUS = 8;
 

@@ -24,7 +24,7 @@ export function RateText({ rate, href, unknownHref }: { rate: Rate; href?: strin
           <span className="text-xs text-muted">{`${count(positive)}/${count(n)}`}</span>
         </span>
       )}
-      <span className="text-xs text-muted">
+      <span className="flex flex-wrap gap-x-1 text-xs text-muted">
         {low !== null && high !== null && <span title="95% interval">{range({ low, high }, bare)} </span>}
         {unknown > 0 && (
           <span className="text-caution">

@@ -63,6 +63,7 @@ export function EffectsTable({ result }: { result: DefensesResult }) {
   return (
     <TablePanel
       title="Change from baseline"
+      pooled={result.pooled}
       caption={`Each defense against ${visible(result.baseline)}, on the cells where both have a known outcome. Intervals are 95%.`}
       help={
         <>
