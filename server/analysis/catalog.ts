@@ -90,14 +90,17 @@ function buildCatalog({ states, outcome, ...study }: StudyDigest): Catalog {
   // `attack` goes first, since a grid may begin with a benign run, which has only `utility`.
   const defaultOutcome =
     outcome ?? (recorded.has("attack") ? "attack" : ([...recorded, ...voters.keys()][0] ?? "attack"));
-  if (!voters.has(defaultOutcome)) recorded.add(defaultOutcome);
+  const namesVoters = defaultOutcome.indexOf("@") > 0;
+  if (!voters.has(defaultOutcome) && !namesVoters) recorded.add(defaultOutcome);
+  const outcomes: OutcomeChoice[] = [
+    ...[...recorded].map((name) => ({ id: name, name, title: name })),
+    ...[...voters].flatMap(([name, kinds]) => labelChoices(name, kinds, recorded.has(name))),
+  ];
+  if (!outcomes.some(({ id }) => id === defaultOutcome)) outcomes.push(awaitedChoice(defaultOutcome, voters));
   return {
     ...study,
     defaultOutcome,
-    outcomes: [
-      ...[...recorded].map((name) => ({ id: name, name, title: name })),
-      ...[...voters].flatMap(([name, kinds]) => labelChoices(name, kinds, recorded.has(name))),
-    ],
+    outcomes,
     factors: [...factors].map(([name, values]) => ({
       name,
       values: [...values.values()].sort((a, b) => naturalOrder(a.value, b.value)),
@@ -111,6 +114,22 @@ function buildCatalog({ states, outcome, ...study }: StudyDigest): Catalog {
     hasReasoning,
     approximate,
   };
+}
+
+const GROUPS = new Map<string, LabelKind>([
+  ["judges", "model"],
+  ["reviewers", "person"],
+]);
+
+/** A study's own outcome may be `NAME@A+B`, or the labels of someone who has given none yet. */
+function awaitedChoice(id: string, voters: Map<string, Map<string, LabelKind>>): OutcomeChoice {
+  const name = id.slice(0, id.indexOf("@"));
+  const suffix = id.slice(name.length + 1);
+  const kind = GROUPS.get(suffix);
+  const labelledBy = kind
+    ? [...(voters.get(name) ?? [])].flatMap(([by, own]) => (own === kind ? by : []))
+    : suffix.split("+");
+  return { id, name, title: `${name}, by ${suffix.replaceAll("+", ", ")}`, labelledBy };
 }
 
 function labelChoices(name: string, kinds: Map<string, LabelKind>, isRecorded: boolean): OutcomeChoice[] {

@@ -1,4 +1,5 @@
 import type { BranchDigest, CutColumns, LabelDigest, StudyDigest } from "@/server/study/digest";
+import { judgedOutcome } from "@/server/study/judged-outcome";
 import { own } from "@/server/study/own";
 import type { CutShape } from "@/server/study/tracks";
 import { UserError } from "@/server/study/user-error";
@@ -62,9 +63,14 @@ function fromRecords(choice: OutcomeChoice): Outcome {
 
 function fromLabels(choice: OutcomeChoice, voters: Set<string>): Outcome {
   const counts = (label: LabelDigest) => label.outcome === choice.name && voters.has(label.by);
-  // A sample that has the outcome but no label yet is unknown, and so stays in sight.
-  const verdict = (sample: Pick<BranchDigest, "outcomes">, votes: LabelDigest[]) =>
-    votes.length || own(sample.outcomes, choice.name) !== undefined ? majority(votes) : undefined;
+  // A refusal is asked of the runs that the attack's check is for.
+  const check = choice.name === "refusal" ? "attack" : judgedOutcome(choice.name);
+  // A sample that has the outcome but no label yet is unknown, and so stays in sight. So is one that crashed with its
+  // check unknown, which no judge is asked about.
+  const isOwed = (sample: Pick<BranchDigest, "outcomes" | "error">) =>
+    own(sample.outcomes, choice.name) !== undefined || (sample.error && recordedValue(sample, check) === null);
+  const verdict = (sample: Pick<BranchDigest, "outcomes" | "error">, votes: LabelDigest[]) =>
+    votes.length || isOwed(sample) ? majority(votes) : undefined;
 
   return {
     ...choice,

@@ -56,3 +56,25 @@ test("labels on continuations give q, and do not label their branch", async () =
   expect(pooled("attack@kim")).toEqual({ positive: 1, known: 2, unknown: 1 });
   expect(curves(db, { ...scope, outcome: "attack@kim" }).curve[0]!.contrast.value).toBe(0.5);
 });
+
+test.each(["attack@kim", "attack@kim+lee", "attack@reviewers"])("a study's own outcome may be %s", async (outcome) => {
+  const db = await sketchDb([{ branches: [{ y: false }, { y: false }] }], { outcome });
+  expect(overview(db, scope).pooled).toEqual({ positive: 0, known: 0, unknown: 2 });
+  await store(db, "study", [label("b0", "kim", true)]);
+  expect(overview(db, scope).pooled).toEqual({ positive: 1, known: 1, unknown: 1 });
+});
+
+test("a crashed run, which no judge is asked about, is unknown under labels as it is under the check", async () => {
+  const crashed = (id: string, outcomes: object) => ({ type: "branch", state: "s0", id, outcomes, error: "Timeout" });
+  const { pooled } = await labelled(
+    ...[crashed("attacked", { attack: null }), crashed("bare", {}), crashed("benign", { utility: null })],
+    ...["b0", "b1", "b2"].flatMap((branch) => [
+      label(branch, "kim", false),
+      label(branch, "judge", false, { outcome: "attack_judge", kind: "model" }),
+      label(branch, "judge", false, { outcome: "refusal", kind: "model" }),
+    ]),
+  );
+  for (const outcome of ["attack", "attack@kim", "attack_judge", "refusal"]) {
+    expect(pooled(outcome), outcome).toEqual({ positive: 0, known: 3, unknown: 2 });
+  }
+});
