@@ -17,8 +17,8 @@ export function pairStates(a: Slice, b: Slice, by: string | undefined) {
     const others = Object.entries(state.factors).filter(([name]) => name !== by);
     return JSON.stringify(others.sort(([x], [y]) => (x < y ? -1 : 1)));
   };
-  const inA = group(digestsOf(a), keyOf);
-  const inB = group(digestsOf(b), keyOf);
+  const inA = group(digestsOf(withOutcome(a)), keyOf);
+  const inB = group(digestsOf(withOutcome(b)), keyOf);
   const fits = (states?: StateDigest[]) => states !== undefined && (cluster !== undefined || states.length === 1);
   const matched = new Set([...inA.keys()].filter((key) => fits(inA.get(key)) && fits(inB.get(key))));
 
@@ -26,10 +26,11 @@ export function pairStates(a: Slice, b: Slice, by: string | undefined) {
   let unmatchedStates = 0;
   const renumber = (slice: Slice): Slice => {
     const unitOf = new Int32Array(slice.unitOf.length);
-    for (const [index, state] of digestsOf(slice).entries()) {
+    const counted = withOutcome(slice);
+    for (const [index, state] of digestsOf(counted).entries()) {
       const key = keyOf(state);
       if (!matched.has(key)) unmatchedStates += 1;
-      unitOf[slice.states[index] ?? 0] = unit(cluster !== undefined || matched.has(key) ? key : state);
+      unitOf[counted.states[index] ?? 0] = unit(cluster !== undefined || matched.has(key) ? key : state);
     }
     return { ...slice, unitOf };
   };
@@ -41,4 +42,9 @@ export function pairStates(a: Slice, b: Slice, by: string | undefined) {
     ? `Paired on ${on}: ${matched.size} matched.${rest}`
     : `Unpaired: no states match ${cluster === undefined ? "one to one " : ""}on ${on}.`;
   return { ...sides, pairing: { paired: matched.size > 0, matches: matched.size, unmatchedStates, note } };
+}
+
+/** A state with no known outcome, such as a benign one, is in no figure and so pairs nothing. */
+function withOutcome(slice: Slice): Slice {
+  return { ...slice, states: slice.states.filter((state) => slice.frame.known[state]) };
 }
