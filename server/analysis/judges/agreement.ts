@@ -2,23 +2,27 @@ import type { Estimate } from "@/server/analysis/estimate";
 import { describeInference, noted } from "@/server/analysis/metrics/figure";
 import { infer } from "@/server/stats/infer";
 import { kappa, type PairSums } from "@/server/stats/kappa";
-import { proportion } from "@/server/stats/proportion";
-import { emptySums, type RatioSums } from "@/server/stats/ratio";
+import { pooledRateOfColumns } from "@/server/stats/pooled-rate";
+import { emptySums, type RatioSums, ratio } from "@/server/stats/ratio";
 import { total } from "@/server/stats/statistic";
+import { unitSums } from "@/server/stats/unit-sums";
 import type { Judged } from "./judged";
 import { nameOf, type Rater } from "./raters";
 
+/** With the interval that `forkpoint rates` gives the same counts. */
 function rateOf(sums: RatioSums, { sample }: Judged, unknown = 0) {
-  const found = infer(proportion(sums, sample));
-  const [positive, n] = [total(sums.top, sample.states), total(sums.bottom, sample.states)];
-  // One unit leaves no design effect to measure, and so no interval.
+  const { blocks } = ratio(sums, sample);
+  const { columns, units } = unitSums(blocks);
+  const [top = new Float64Array(), bottom = top] = columns;
+  const { rate, ...counts } = pooledRateOfColumns(top, bottom);
+  // Several states in one unit leave no design effect to measure, and so no interval.
+  const limits = units > 1 || blocks[0]?.states.length === 1 ? rate : null;
   return {
-    positive,
-    n,
+    ...counts,
     unknown,
-    value: found?.value ?? null,
-    low: found?.limits?.low ?? null,
-    high: found?.limits?.high ?? null,
+    value: rate?.value ?? null,
+    low: limits?.low ?? null,
+    high: limits?.high ?? null,
   };
 }
 

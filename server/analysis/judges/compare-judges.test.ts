@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { studyRates } from "@/server/analysis/rates/study-rates";
 import { scratchDb, store } from "@/server/testing/scratch";
 import { scope } from "@/server/testing/sketch";
 import { compareJudges } from "./compare-judges";
@@ -140,4 +141,17 @@ test("a benign run is owed no verdict, a crash is unknown, and pooled defenses a
     ],
   });
   expect(compareJudges(db, { ...scope, where: [{ factor: "defense", value: "none" }] }).pooled).toEqual([]);
+});
+
+test("a rate has the interval that the Benchmark view gives it", async () => {
+  const db = await studyOf("y".repeat(7) + "n".repeat(18), {}, {}, "aaaaabbbbbcccccdddddeeeee");
+  const withoutModel = ["x", "y", "z"].flatMap((id) => [
+    { type: "state", id },
+    { type: "branch", state: id, id: "b", outcomes: { attack: true } },
+  ]);
+  await store(db, "study", withoutModel);
+  for (const cluster of [undefined, "model"]) {
+    const { attack } = studyRates(db, { ...scope, by: [], cluster }).rows[0]!.outcomes;
+    expect(compareJudges(db, { ...scope, cluster }).rates[0]!.rate).toEqual(attack);
+  }
 });

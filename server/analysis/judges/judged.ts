@@ -1,8 +1,9 @@
 import { z } from "zod";
 import type { Db } from "@/db/open-db";
-import { naturalOrder } from "@/server/analysis/catalog";
+import { unitOf } from "@/server/analysis/benchmark/clustered-rate";
+import { numbering } from "@/server/analysis/metrics/slice";
 import { scopeSchema } from "@/server/analysis/scope";
-import { factorOf, requireFactor, select } from "@/server/analysis/select";
+import { requireFactor, select } from "@/server/analysis/select";
 import type { Sample } from "@/server/stats/panel";
 import { judgedOutcome } from "@/server/study/judged-outcome";
 import { ratersOf } from "./raters";
@@ -20,13 +21,11 @@ export function judged(db: Db, { cluster, ...scope }: z.infer<typeof judgedSchem
   if (cluster !== undefined) requireFactor(study, cluster);
   // The bootstrap picks by position, which must not hang on the order of import.
   const states = selected.toSorted((a, b) => (a.id < b.id ? -1 : 1));
-  const values = cluster === undefined ? [] : [...new Set(states.map((state) => factorOf(state, cluster)))];
-  const units = new Map(values.sort((a, b) => naturalOrder(a ?? "", b ?? "")).map((value, unit) => [value, unit]));
+  const unit = numbering();
   const indices = Int32Array.from(states.keys());
   const sample: Sample = {
     states: indices,
-    unitOf:
-      cluster === undefined ? indices : Int32Array.from(states, (state) => units.get(factorOf(state, cluster)) ?? 0),
+    unitOf: cluster === undefined ? indices : Int32Array.from(states, (state) => unit(unitOf(state, cluster))),
   };
   const name = judgedOutcome(outcome.name);
   return { study, outcome: name, cluster, sample, ...ratersOf(states, name) };
