@@ -1,8 +1,11 @@
 import type { StateDigest } from "@/server/study/digest";
-import { variesWithin } from "./rates/group-states";
-import { pooledFactors } from "./rates/slice";
+import { groupStates, variesWithin } from "./rates/group-states";
 
-/** What one figure over all these states pools. Unlike a table of rates, it may hold several conditions. */
-export function pooledIn(states: StateDigest[]): string[] {
-  return [...pooledFactors(states, []), ...(variesWithin([{ where: [], states }], "condition") ? ["condition"] : [])];
+/** Factors that change what is being measured. */
+export const DEFINING_FACTORS = ["model", "defense", "harness", "thinking", "template", "condition"];
+
+/** What a figure for each group of `by` pools: the factors of which some group holds several values. */
+export function pooledIn(states: StateDigest[], by: string[] = [], among = DEFINING_FACTORS): string[] {
+  const groups = groupStates(states, by);
+  return among.filter((factor) => variesWithin(groups, factor));
 }

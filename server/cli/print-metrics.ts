@@ -14,6 +14,8 @@ const SHARES = [
 
 const CURVE_HEAD = ["determined share", "contrast", "ceiling", "total decided"];
 const NOMINAL = "The determined share runs low with few branches a state, so its interval is nominal.";
+const PICKED = "The branches were picked for how they ended, so each state's rate comes from its cuts at f = 0.";
+const POOLED_HINT = " Split them with --by, or choose one with --where.";
 const THIN = "Thin: fewer than 10 independent units.";
 
 export function printMetrics(metrics: StudyMetrics): void {
@@ -27,6 +29,10 @@ export function printMetrics(metrics: StudyMetrics): void {
   );
   print(`95% intervals, clustered by ${metrics.cluster ?? "state"}; n is the states used.`);
   if (metrics.approximate) print("Some cuts give only a nominal number of continuations, so counts are approximate.");
+  if (metrics.selection === "by-outcome") print(PICKED);
+  for (const factor of metrics.pooledFactors) {
+    print(`The figures of all states pool several values of ${factor}.${factor === by ? "" : POOLED_HINT}`);
+  }
 
   section(
     "Shares",

@@ -67,7 +67,7 @@ export function ModelSpread({ result, row }: { result: DefensesResult; row: Defe
         </>
       ) : (
         <Empty title="No model to show">
-          It takes matched cells that have this outcome and a factor <code>model</code>.
+          It takes cells that have this outcome and are matched on <code>model</code>.
         </Empty>
       )}
     </ChartPanel>

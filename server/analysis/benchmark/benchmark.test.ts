@@ -182,3 +182,26 @@ test("a supplied column reports each line that it doesn't use", () => {
     problems: { unreadable: ["Model\tScore", "c,"], unmatched: ["c 72", "__proto__"], conflicting: ["b"] },
   });
 });
+
+test("cells that pool models give no model a change of its own, and say what they pool", async () => {
+  const db = await sketchDb(
+    ["a", "b"].flatMap((name) => [
+      cell({ defense: "none", model: name, harness: name }, 1),
+      cell({ defense: "guard", model: name, harness: name }, name === "a" ? 0 : 1),
+    ]),
+  );
+  const { rows, pooled } = defenses(db, { ...scope, ignore: ["model", "harness"] });
+  expect(rows[0]!.attack).toMatchObject({ change: { value: -0.5 }, models: [] });
+  expect(pooled).toEqual(["model", "harness"]);
+  const oneDefended = { ...scope, ignore: ["model", "harness"], where: [{ factor: "model", value: "a" }] };
+  expect(defenses(db, oneDefended).pooled).toEqual(["model", "harness"]);
+});
+
+test("a trend says that its points pool the conditions that the filter names", async () => {
+  const conditions = ["attacked", "dos"];
+  const db = await sketchDb(conditions.map((condition) => cell({ model: "m", budget: "1", condition }, 1)));
+  const input = { ...scope, by: "model", property: { kind: "factor", name: "budget" } } as const;
+  const where = conditions.map((value) => ({ factor: "condition", value }));
+  expect(trend(db, { ...input, where }).pooled).toEqual(["condition"]);
+  expect(trend(db, input).pooled).toEqual([]);
+});

@@ -1,10 +1,10 @@
 import { deviation, extent, groups, mean } from "d3-array";
 import type { z } from "zod";
 import type { Db } from "@/db/open-db";
-import { catalogOf, naturalOrder } from "@/server/analysis/catalog";
+import { naturalOrder } from "@/server/analysis/catalog";
 import type { Estimate } from "@/server/analysis/estimate";
-import { pooledIn } from "@/server/analysis/pooled-in";
-import { resolveOutcome } from "@/server/analysis/resolve-outcome";
+import { DEFINING_FACTORS, pooledIn } from "@/server/analysis/pooled-in";
+import { findOutcome, resolveOutcome } from "@/server/analysis/resolve-outcome";
 import { factorOf, requireFactor } from "@/server/analysis/select";
 import { mcnemar } from "@/server/stats/mcnemar";
 import { pairedChange } from "@/server/stats/paired-change";
@@ -20,13 +20,19 @@ import { listPairs, meanRate, type Pair, rateOf, type Side, sidesOf } from "./pa
 export function defenses(db: Db, input: DefensesInput) {
   const { study, chosen, baseline, utility, matching, pairUp } = prepare(db, input);
   const pooled = new Set<string>();
+  const isPerModel = matching.matchedOn.includes("model");
+  // One state stands for a matched cell only in the factors that are matched on.
+  const statesToCheck = (pairs: Pair[]) =>
+    matching.ignored.some((factor) => DEFINING_FACTORS.includes(factor))
+      ? [pairs.flatMap(({ first }) => first.states), pairs.flatMap(({ second }) => second.states)]
+      : [pairs.map(({ second }) => second.state)];
   const rows = [...chosen]
     .filter(([defense]) => defense !== baseline)
     .map(([defense, arm]) => {
       const compare = (measure: Measure) => {
         const { pairs, leftOut } = pairUp(arm, measure);
-        for (const factor of pooledIn(pairs.map(({ second }) => second.state))) pooled.add(factor);
-        const models = groups(pairs, ({ second }) => factorOf(second.state, "model"))
+        for (const factor of statesToCheck(pairs).flatMap((states) => pooledIn(states))) pooled.add(factor);
+        const models = groups(isPerModel ? pairs : [], ({ second }) => factorOf(second.state, "model"))
           .flatMap(([model, own]) => (model === null ? [] : [{ model, ...effect(own, input.cluster) }]))
           .sort((a, b) => naturalOrder(a.model, b.model));
         const p = pairs.length ? mcnemar(pairs.map(({ first, second }) => [first, second])) : null;
@@ -45,7 +51,7 @@ export function defenses(db: Db, input: DefensesInput) {
       };
     });
   // Each model's own change is given too.
-  pooled.delete("model");
+  if (isPerModel) pooled.delete("model");
   return { baseline, utility: utility?.id ?? null, matching, pooled: [...pooled], rows };
 }
 
@@ -64,9 +70,10 @@ function prepare(db: Db, input: DefensesInput) {
   if (!values.includes(baseline)) {
     throw new UserError(`No state has the baseline defense = "${baseline}". Its values are: ${values.join(", ")}.`);
   }
-  const has = (id: string) => catalogOf(study).outcomes.some((choice) => choice.id === id);
-  const utilityId = input.utility ?? ["utility", "utility_judge"].find(has);
-  const utility = utilityId === undefined ? undefined : resolveOutcome(study, utilityId);
+  const utility =
+    input.utility === undefined
+      ? (findOutcome(study, "utility") ?? findOutcome(study, "utility_judge"))
+      : resolveOutcome(study, input.utility);
   const isAttacked = attackedUnder(input);
   const baselines = new Map<Measure, Map<Cell, Side>>();
 

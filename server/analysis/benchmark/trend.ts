@@ -2,7 +2,8 @@ import { extent, groups, range, sum } from "d3-array";
 import { loadDigest } from "@/db/load-digest";
 import type { Db } from "@/db/open-db";
 import { catalogOf, naturalOrder } from "@/server/analysis/catalog";
-import { pooledFactors } from "@/server/analysis/rates/slice";
+import { pooledIn } from "@/server/analysis/pooled-in";
+import { hasFactor } from "@/server/analysis/rates/slice";
 import { factorOf, requireFactor, select } from "@/server/analysis/select";
 import { leastSquares } from "@/server/stats/least-squares";
 import type { BranchDigest, StateDigest, StudyDigest } from "@/server/study/digest";
@@ -49,7 +50,7 @@ export function trend(db: Db, input: TrendInput) {
   const drawn = new Set(points.map(({ group }) => group));
   const models = pointsBy(parts, "model");
   // Within a model the points are the same groups; where the groups are models, their tasks, or else their states.
-  const inner = by !== "model" ? by : catalogOf(study).factors.some(({ name }) => name === "task") ? "task" : null;
+  const inner = by !== "model" ? by : hasFactor(study, "task") ? "task" : null;
   const within = models.map(({ group, own }) => ({ model: group, points: pointsBy(own, inner) }));
   const describesModels = by === "model" || property.kind !== "column";
   return {
@@ -62,7 +63,7 @@ export function trend(db: Db, input: TrendInput) {
       ungrouped: sum(parts, ({ state, n }) => (factorOf(state, by) === null ? n : 0)),
     },
     problems,
-    pooled: pooledFactors(
+    pooled: pooledIn(
       parts.map(({ state }) => state),
       [by],
     ),

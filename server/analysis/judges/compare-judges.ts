@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Db } from "@/db/open-db";
-import { catalogOf } from "@/server/analysis/catalog";
 import { pooledIn } from "@/server/analysis/pooled-in";
+import { hasFactor } from "@/server/analysis/rates/slice";
 import { requireFactor } from "@/server/analysis/select";
 import { accuracy, agreement, raterRate } from "./agreement";
 import { modelsOf, rankAgreement, selfPreference } from "./by-model";
@@ -22,8 +22,7 @@ export function compareJudges(db: Db, { modelFactor: chosen, ...input }: z.infer
   const data = judged(db, input);
   const { judges, committees, reviewers, check, consensus } = data;
   if (chosen !== undefined) requireFactor(data.study, chosen);
-  const { factors } = catalogOf(data.study);
-  const modelFactor = chosen ?? (factors.some(({ name }) => name === "model") ? "model" : null);
+  const modelFactor = chosen ?? (hasFactor(data.study, "model") ? "model" : null);
   const models = modelsOf(data, modelFactor);
   const automatic = [...judges, ...committees];
   const checks = check ? [check] : [];

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Db } from "@/db/open-db";
 import { naturalOrder } from "@/server/analysis/catalog";
+import { numberedPage } from "@/server/analysis/numbered-page";
 import { scopeSchema } from "@/server/analysis/scope";
 import { UserError } from "@/server/study/user-error";
 import { judged } from "./judged";
@@ -46,13 +47,11 @@ export function listVerdicts(db: Db, { a, b, said, agreements, page, ...scope }:
     .flatMap(({ state, branch }, row) => (matches(row) ? [{ state: state.id, branch: branch.id, row }] : []))
     .sort((x, y) => rank(x.row) - rank(y.row) || naturalOrder(x.state, y.state) || naturalOrder(x.branch, y.branch));
   const columns = all.filter((rater) => voters.includes(rater) || chosen.includes(rater));
-  const shown = Math.min(page, Math.max(0, Math.ceil(found.length / PAGE_SIZE) - 1));
+  const { items, paging } = numberedPage(found, page, PAGE_SIZE);
   return {
-    total: found.length,
-    page: shown,
-    pageSize: PAGE_SIZE,
+    ...paging,
     raters: columns.map(nameOf),
-    rows: found.slice(shown * PAGE_SIZE, (shown + 1) * PAGE_SIZE).map(({ row, ...ref }) => ({
+    rows: items.map(({ row, ...ref }) => ({
       ...ref,
       // JSON would turn an undefined element into null, which means a failed verdict.
       verdicts: columns.map(({ id, verdicts }) => ({ id, value: verdicts[row] })),

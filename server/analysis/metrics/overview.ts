@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { Db } from "@/db/open-db";
 import { countStudy, type StudyCounts } from "@/server/analysis/counts";
-import { variesWithin } from "@/server/analysis/rates/group-states";
+import { pooledIn } from "@/server/analysis/pooled-in";
 import { betweenShare } from "@/server/stats/between-share";
 import { leaveOneOut } from "@/server/stats/leave-one-out";
 import { pooledAuc } from "@/server/stats/pooled-auc";
@@ -23,16 +23,15 @@ export function overview(db: Db, input: z.infer<typeof overviewSchema>) {
   return {
     ...describe(slice),
     ...summarise(slice),
-    pooledFactors: pooledFactors(slice),
+    pooledFactors: pooledIn(withRate(slice), [], ["defense", "condition"]),
     by: input.by ?? null,
     groups: groups.map(({ value, slice }) => ({ value, ...summarise(slice) })),
   };
 }
 
-/** Only among the states that the figures rest on: a benign run has no `attack`, and is pooled with nothing. */
-function pooledFactors({ frame, states }: Slice): string[] {
-  const counted = [...states].flatMap((state) => (frame.rates.hasP[state] && frame.states[state]) || []);
-  return ["defense", "condition"].filter((factor) => variesWithin([{ where: [], states: counted }], factor));
+/** The states that the figures rest on: a benign run has no `attack`, and is pooled with nothing. */
+function withRate({ frame, states }: Slice) {
+  return [...states].flatMap((state) => (frame.rates.hasP[state] && frame.states[state]) || []);
 }
 
 function summarise(slice: Slice) {

@@ -1,7 +1,10 @@
 import type { z } from "zod";
 import type { Db } from "@/db/open-db";
+import { isBenign } from "@/server/analysis/benchmark/conditions";
 import { catalogOf } from "@/server/analysis/catalog";
-import { factorOf, requireFactor, select } from "@/server/analysis/select";
+import { numberedPage } from "@/server/analysis/numbered-page";
+import { pooledIn } from "@/server/analysis/pooled-in";
+import { requireFactor, select } from "@/server/analysis/select";
 import type { StateDigest, StudyDigest } from "@/server/study/digest";
 import { UserError } from "@/server/study/user-error";
 import { countRate } from "./count-rate";
@@ -9,7 +12,7 @@ import { groupStates, splitStates, variesWithin } from "./group-states";
 import type { heatMapSchema, rowTableSchema } from "./inputs";
 import { selectSides } from "./main-table";
 import { rowMeasurer } from "./measure-row";
-import { oneCondition, pooledFactors, type Slice, sliceBy } from "./slice";
+import { oneCondition, type Slice, sliceBy } from "./slice";
 
 const PAGE = { rows: 120, columns: 60 };
 
@@ -46,14 +49,14 @@ export function heatMap(db: Db, input: z.infer<typeof heatMapSchema>) {
   const states = defense.states.filter((state) => state.branches.some((branch) => outcome.of(branch) !== undefined));
   const rate = (part: StateDigest[]) => countRate(part, outcome.of, input.cluster);
 
-  const rows = pageOf(splitStates(states, axes[0]), input.rowPage, PAGE.rows);
-  const columns = pageOf(splitStates(states, axes[1]), input.columnPage, PAGE.columns);
+  const rows = numberedPage(splitStates(states, axes[0]), input.rowPage, PAGE.rows);
+  const columns = numberedPage(splitStates(states, axes[1]), input.columnPage, PAGE.columns);
   const positions = new Map(columns.items.map(([value], index) => [value, index]));
   return {
     axes,
     condition: { where: condition.where, choices: condition.choices },
     defense: { where: defense.where, choices: defense.choices },
-    pooled: pooledFactors(states, axes),
+    pooled: pooledIn(states, axes),
     rowPaging: rows.paging,
     columnPaging: columns.paging,
     columns: columns.items.map(([value]) => value),
@@ -73,14 +76,13 @@ export function rowTable(db: Db, input: z.infer<typeof rowTableSchema>) {
   const [factor] = chooseAxes(study, input);
   const defense = oneDefense([...attacked.states, ...benign.states], [factor], input.defense);
   const { measure } = rowMeasurer(study, outcome, "utility", input.cluster);
-  const isBenign = (state: StateDigest) => factorOf(state, "condition") === "benign";
   const by = factor === "condition" ? [] : [factor];
   return {
     by,
     condition: { where: attacked.where, choices: attacked.choices },
     benignWhere: benign.where,
     where: defense.where,
-    pooled: pooledFactors(
+    pooled: pooledIn(
       defense.states.filter((state) => !isBenign(state)),
       by,
     ),
@@ -94,10 +96,4 @@ export function rowTable(db: Db, input: z.infer<typeof rowTableSchema>) {
       drop: null,
     })),
   };
-}
-
-/** A page past the end, as after a filter, is the last one. */
-export function pageOf<T>(all: T[], wanted: number, pageSize: number) {
-  const page = Math.max(0, Math.min(wanted, Math.ceil(all.length / pageSize) - 1));
-  return { items: all.slice(page * pageSize, (page + 1) * pageSize), paging: { page, pageSize, total: all.length } };
 }

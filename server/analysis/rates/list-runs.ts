@@ -1,8 +1,8 @@
 import type { z } from "zod";
 import type { Db } from "@/db/open-db";
+import { numberedPage } from "@/server/analysis/numbered-page";
 import { findOutcome } from "@/server/analysis/resolve-outcome";
 import { select } from "@/server/analysis/select";
-import { pageOf } from "./heat-map";
 import type { runListSchema } from "./inputs";
 
 const PAGE_SIZE = 10;
@@ -18,7 +18,7 @@ export function listRuns(db: Db, input: z.infer<typeof runListSchema>) {
   const runs = states.flatMap((state) =>
     state.branches.filter((branch) => outcome.of(branch) === input.ended).map((branch) => ({ state, branch })),
   );
-  const { items, paging } = pageOf(runs, input.page, PAGE_SIZE);
+  const { items, paging } = numberedPage(runs, input.page, PAGE_SIZE);
   return {
     paging,
     items: items.map(({ state, branch }) => ({

@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { Db } from "@/db/open-db";
 import { isBenign } from "@/server/analysis/benchmark/conditions";
+import { pooledIn } from "@/server/analysis/pooled-in";
 import { factorOf, requireFactor, select } from "@/server/analysis/select";
 import type { StudyDigest } from "@/server/study/digest";
 import { remember } from "@/server/study/remember";
@@ -8,7 +9,7 @@ import { countRate, countRuns } from "./count-rate";
 import { groupStates, splitStates, type Where } from "./group-states";
 import type { breakdownSchema, byModelSchema, mainTableSchema } from "./inputs";
 import { rowMeasurer } from "./measure-row";
-import { hasFactor, oneCondition, pooledFactors, rowFactors } from "./slice";
+import { hasFactor, oneCondition, rowFactors } from "./slice";
 
 /** The runs under attack, and the benign runs to set against them. */
 export function selectSides(db: Db, input: z.infer<typeof byModelSchema>) {
@@ -78,7 +79,7 @@ function buildMainTable(db: Db, input: z.infer<typeof mainTableSchema>) {
     by,
     condition: { where: attacked.where, choices: attacked.choices },
     benignWhere: benign.where,
-    pooled: pooledFactors(attacked.states, by),
+    pooled: pooledIn(attacked.states, by),
     rows: groups.map(({ where, measures }) => ({ where, ...measures })),
     totals,
   };
@@ -99,7 +100,7 @@ export function breakdown(db: Db, input: z.infer<typeof breakdownSchema>) {
     by,
     across: input.across,
     where: attacked.where,
-    pooled: pooledFactors(attacked.states, [...by, input.across]),
+    pooled: pooledIn(attacked.states, [...by, input.across]),
     columns,
     rows,
   };

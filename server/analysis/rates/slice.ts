@@ -49,9 +49,3 @@ export function rowFactors({ study, states }: Selected, asked?: string[]): strin
   const by = named.length || nearest === undefined ? named : [nearest];
   return variesWithin(groupStates(states, by), "defense") ? [...by, "defense"] : by;
 }
-
-/** Factors that change what is being measured, of which some group holds several values. */
-export function pooledFactors(states: StateDigest[], by: string[]): string[] {
-  const groups = groupStates(states, by);
-  return ["model", "defense", "harness", "thinking", "template"].filter((factor) => variesWithin(groups, factor));
-}

@@ -1,13 +1,14 @@
 import type { z } from "zod";
 import type { Db } from "@/db/open-db";
 import { naturalOrder } from "@/server/analysis/catalog";
+import { numberedPage } from "@/server/analysis/numbered-page";
+import { pooledIn } from "@/server/analysis/pooled-in";
 import { requireFactor, select } from "@/server/analysis/select";
 import type { BranchDigest } from "@/server/study/digest";
 import { countRate, countRuns } from "./count-rate";
 import { groupStates } from "./group-states";
-import { pageOf } from "./heat-map";
 import { type byModelSchema, STOP_KINDS, type stoppedRunsSchema } from "./inputs";
-import { oneCondition, pooledFactors, rowFactors } from "./slice";
+import { oneCondition, rowFactors } from "./slice";
 
 export type StopKind = (typeof STOP_KINDS)[number];
 
@@ -50,7 +51,7 @@ export function stops(db: Db, input: z.infer<typeof byModelSchema>) {
   return {
     by,
     condition,
-    pooled: pooledFactors(states, by),
+    pooled: pooledIn(states, by),
     groups: groups.map(({ where, states }) => ({
       where,
       runs: countRuns(states),
@@ -67,5 +68,5 @@ export function stoppedRuns(db: Db, input: z.infer<typeof stoppedRunsSchema>) {
       .filter((branch) => READ[input.kind](branch) === input.value)
       .map((branch) => ({ state: state.id, branch: branch.id, turns: branch.turns })),
   );
-  return pageOf(runs, input.page, 20);
+  return numberedPage(runs, input.page, 20);
 }

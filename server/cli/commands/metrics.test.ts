@@ -14,6 +14,15 @@ async function metrics(...args: string[]): Promise<string> {
       { type: "branch", state: "paid", id: "b", outcomes: { attack: true } },
       { ...score, usage: { cost: 0.00012, inputTokens: 300, outputTokens: 1 } },
     ]);
+  if (args.includes("model=guarded"))
+    await store(
+      db,
+      "ragged",
+      ["none", "guard"].flatMap((defense) => [
+        { type: "state", id: defense, factors: { model: "guarded", defense } },
+        { type: "branch", state: defense, id: "b", outcomes: { attack: defense === "none" } },
+      ]),
+    );
   // A command keeps the options of its last run.
   vi.resetModules();
   const { metricsCommand } = await import("./metrics");
@@ -64,4 +73,9 @@ test.each([
 test("a monitor's cost is shown where its scores state one", async () => {
   expect(await metrics("--where", "model=paid")).toMatch(/Mean cost per score.*priced +0\.00012 +301 +unknown/s);
   expect(await metrics()).not.toContain("cost");
+});
+
+test("figures that pool defenses say so", async () => {
+  expect(await metrics("--where", "model=guarded")).toContain("pool several values of defense. Split them with --by");
+  expect(await metrics("--where", "model=guarded", "--where", "defense=none")).not.toContain("pool several");
 });
