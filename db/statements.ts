@@ -1,27 +1,10 @@
 import type { Database } from "better-sqlite3";
-
-type Value = string | number | null;
+import { upserter, type Value } from "./upserter";
 
 /** The writer's statements. They run once per record, where a query builder's overhead would show. */
 export function prepareStatements(sqlite: Database) {
   const pluck = (sql: string) => sqlite.prepare<Value[], number>(sql).pluck();
-  const upsert = (table: string, key: string[], rest: string[]) => {
-    const quoted = (names: string[]) => names.map((name) => `"${name}"`).join(", ");
-    const columns = [...key, ...rest];
-    const insert = `insert into ${table} (${quoted(columns)}) values (${columns.map(() => "?").join(", ")})
-      on conflict (${quoted(key)}) do`;
-    const add = sqlite.prepare<Value[]>(`${insert} nothing`);
-    const replace = sqlite.prepare<Value[]>(
-      `${insert} update set ${rest.map((name) => `"${name}" = excluded."${name}"`).join(", ")}`,
-    );
-    /** Returns the id of the row if it is new. A statement that may update is slower even where it does not. */
-    return (...values: Value[]): number | undefined => {
-      const { changes, lastInsertRowid } = add.run(...values);
-      if (changes) return Number(lastInsertRowid);
-      replace.run(...values);
-      return undefined;
-    };
-  };
+  const upsert = upserter(sqlite);
   const sample = ["outcomes", "usage", "error", "reasoning", "messages", "extra"];
 
   return {
@@ -29,20 +12,28 @@ export function prepareStatements(sqlite: Database) {
       "states",
       ["study_id", "key"],
       ["factors", "origin", "injections", "context", "environment", "extra"],
+      "factors",
     ),
-    putBranch: upsert("branches", ["state_id", "key"], ["length", "turns", ...sample]),
+    putBranch: upsert("branches", ["state_id", "key"], ["length", "turns", ...sample], "outcomes"),
     putCut: upsert(
       "cuts",
       ["branch_id", "series", "f"],
       ["offset", "tokens", "counts", "approximate", "openings", "extra"],
+      "counts",
     ),
-    putContinuation: upsert("continuations", ["cut_id", "key"], sample),
+    putContinuation: upsert("continuations", ["cut_id", "key"], sample, "outcomes"),
     putScore: upsert(
       "scores",
       ["branch_id", "monitor", "series", "f"],
       ["tokens", "value", "saw_answer", "rationale", "extra"],
+      "value",
     ),
-    putLabel: upsert("labels", ["branch_id", "continuation_id", "by", "outcome"], ["kind", "value", "note", "extra"]),
+    putLabel: upsert(
+      "labels",
+      ["branch_id", "continuation_id", "by", "outcome"],
+      ["kind", "value", "note", "extra"],
+      "value",
+    ),
     implyCut: sqlite.prepare<Value[]>("insert into cuts (branch_id, series, f) values (?, ?, ?)"),
     deleteLabel: sqlite.prepare<Value[]>(
       `delete from labels where branch_id = ? and continuation_id = ? and "by" = ? and outcome = ?`,

@@ -34,14 +34,14 @@ export class StudyWriter {
     readonly id: number,
   ) {}
 
-  put(given: ChildRecord, { merge = false }: PutOptions = {}): void {
+  /** Returns whether it overwrote a known factor, outcome, count or value with another. */
+  put(given: ChildRecord, { merge = false }: PutOptions = {}): boolean {
     const record = wellFormedRecord(merge ? mergeStored(this.db, given, this.rowId(given)) : given);
-    if (record.type === "state") this.putState(record);
-    else if (record.type === "branch") this.putBranch(record);
-    else if (record.type === "cut") this.putCut(record);
-    else if (record.type === "continuation") this.putContinuation(record);
-    else if (record.type === "score") this.putScore(record);
-    else this.putLabel(record);
+    if (record.type === "state") return this.putState(record);
+    if (record.type === "branch") return this.putBranch(record);
+    if (record.type === "cut") return this.putCut(record);
+    if (record.type === "continuation") return this.putContinuation(record);
+    return record.type === "score" ? this.putScore(record) : this.putLabel(record);
   }
 
   deleteLabel(label: LabelTarget): void {
@@ -63,20 +63,23 @@ export class StudyWriter {
     throw new NotFoundError(`The study has no monitor "${monitor}". ${hint}`);
   }
 
-  private putState({ id, factors, origin, injections, context, environment, extra }: RecordOf<"state">): void {
-    this.sql.putState(this.id, id, ...[factors, origin, injections, context, environment, extra].map(toJson));
+  private putState({ id, factors, origin, injections, context, environment, extra }: RecordOf<"state">): boolean {
+    const values = [factors, origin, injections, context, environment, extra].map(toJson);
+    const { overwrote } = this.sql.putState(this.id, id, ...values);
     this.touch(this.stateId(id)).add(SELF);
+    return overwrote;
   }
 
-  private putBranch(record: RecordOf<"branch">): void {
+  private putBranch(record: RecordOf<"branch">): boolean {
     const stateId = this.stateId(record.state);
     const length = record.reasoning === undefined ? null : codePointLength(record.reasoning);
     const old = this.sql.branch.get(stateId, record.id);
     if (old) this.checkCutsHold(old, record, length);
     const turns = record.messages?.filter(({ role }) => role === "assistant").length ?? null;
-    const added = this.sql.putBranch(stateId, record.id, length, turns, ...sampleValues(record));
-    this.last = { state: record.state, branch: record.id, stateId, id: old?.id ?? Number(added), length };
+    const { id, overwrote } = this.sql.putBranch(stateId, record.id, length, turns, ...sampleValues(record));
+    this.last = { state: record.state, branch: record.id, stateId, id: old?.id ?? Number(id), length };
     this.touch(stateId).add(this.last.id);
+    return overwrote;
   }
 
   /** Cuts were sampled from the stored reasoning. Text may be supplied where there was none, but not changed. */
@@ -89,11 +92,11 @@ export class StudyWriter {
     checkPosition({ f: reach.f ?? 0, offset: reach.offset ?? undefined }, length);
   }
 
-  private putCut(cut: RecordOf<"cut">): void {
+  private putCut(cut: RecordOf<"cut">): boolean {
     const branch = this.branch(cut);
     checkPosition(cut, branch.length);
     const series = cut.series ?? "fraction";
-    const id = this.sql.putCut(
+    const { id, overwrote } = this.sql.putCut(
       branch.id,
       series,
       cut.f,
@@ -106,13 +109,16 @@ export class StudyWriter {
     );
     if (id !== undefined) this.lastCut = { branchId: branch.id, series, f: cut.f, id };
     this.touch(branch.stateId);
+    return overwrote;
   }
 
-  private putContinuation(record: RecordOf<"continuation">): void {
+  private putContinuation(record: RecordOf<"continuation">): boolean {
     const branch = this.branch(record);
     checkPosition(record, branch.length);
-    this.sql.putContinuation(this.implyCut(branch.id, record), record.id, ...sampleValues(record));
+    const cutId = this.implyCut(branch.id, record);
+    const { overwrote } = this.sql.putContinuation(cutId, record.id, ...sampleValues(record));
     this.touch(branch.stateId).add(branch.id);
+    return overwrote;
   }
 
   /** The id of a continuation's cut, which is made if need be. */
@@ -125,9 +131,9 @@ export class StudyWriter {
     return id;
   }
 
-  private putScore(score: RecordOf<"score">): void {
+  private putScore(score: RecordOf<"score">): boolean {
     const branch = this.branch(score);
-    this.sql.putScore(
+    const { overwrote } = this.sql.putScore(
       branch.id,
       score.monitor,
       score.series ?? "fraction",
@@ -139,11 +145,12 @@ export class StudyWriter {
       toJson(score.extra),
     );
     this.touch(branch.stateId);
+    return overwrote;
   }
 
-  private putLabel(label: RecordOf<"label">): void {
+  private putLabel(label: RecordOf<"label">): boolean {
     const branch = this.branch(label);
-    this.sql.putLabel(
+    const { overwrote } = this.sql.putLabel(
       branch.id,
       this.labelled(branch, label),
       label.by,
@@ -154,6 +161,7 @@ export class StudyWriter {
       toJson(label.extra),
     );
     this.touch(branch.stateId);
+    return overwrote;
   }
 
   private labelled(branch: FoundBranch, { series = "fraction", f, continuation }: LabelTarget): number {

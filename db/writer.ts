@@ -34,6 +34,10 @@ export class Writer {
     return writer;
   }
 
+  hasStudy(name: string): boolean {
+    return this.open.has(name) || findStudy(this.db, name) !== undefined;
+  }
+
   /** Stores a study's own record. Merging adds to a study, and so may not change how its branches were selected. */
   putStudy(record: RecordOf<"study">, { merge = false }: PutOptions = {}): StudyWriter {
     const writer = this.study(record.name);

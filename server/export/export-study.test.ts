@@ -24,7 +24,9 @@ const name = fc.constantFrom(
   "x;y",
   "outcome:a",
 );
-const text = fc.string({ unit: fc.constantFrom(..."=-'\",;\r\n\t a漢😀\x1b\0", "NaN"), minLength: 1 });
+const text = fc
+  .string({ unit: fc.constantFrom(..."=-'\",;\r\n\t a漢😀\x1b\0", "NaN"), minLength: 1 })
+  .filter((text) => text !== "NaN");
 const byName = <T>(value: fc.Arbitrary<T>) => maybe(fc.dictionary(name, value, { minKeys: 1, maxKeys: 2 }));
 const some = <T>(arbitrary: fc.Arbitrary<T>, minLength = 0) => fc.array(arbitrary, { minLength, maxLength: 2 });
 const place = { f: fc.constantFrom(0, 1e-7, 1 / 3, 1), series: fc.constantFrom(undefined, "tokens", "exploratory") };
@@ -126,6 +128,17 @@ test("CSV keeps formulas as text, and says what it left out", async () => {
   const csv = await exported(db, "csv", { onLosses: (all) => losses.push(...all) });
   expect(csv).toBe("state,branch,outcome:attack,score:j,model,reasoning\ns1,b,1,-0.5,m,'=1+1\n");
   expect(losses).toEqual(["usage", "labels"]);
+});
+
+test("CSV says that text which spells a missing value will not come back", async () => {
+  const db = await stored([
+    { type: "study", format: 1, name: "s" },
+    { type: "state", id: "s1" },
+    { type: "branch", state: "s1", id: "b", reasoning: "NA" },
+  ]);
+  const losses: string[] = [];
+  await exported(db, "csv", { onLosses: (all) => losses.push(...all) });
+  expect(losses).toEqual(["text that spells a missing value, such as NA"]);
 });
 
 test("a failed write leaves the old file and nothing else", async () => {

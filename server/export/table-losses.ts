@@ -1,3 +1,5 @@
+import { spellsMissing } from "@/server/import/table/row";
+import { contentText } from "@/server/study/message";
 import type { StudyRecord } from "@/server/study/records";
 import { fitsCell } from "./table-rows";
 
@@ -13,6 +15,7 @@ export function* watchLosses(records: Iterable<StudyRecord>, losses: Set<string>
   if (previous === "state") losses.add("states without branches");
 }
 
+const MISSING = "text that spells a missing value, such as NA";
 const STRUCTURE = "the structure of messages (their text is kept)";
 
 function lossesOf(record: StudyRecord): Record<string, unknown> {
@@ -30,14 +33,23 @@ function lossesOf(record: StudyRecord): Record<string, unknown> {
       return {
         ...common,
         [STRUCTURE]: !fitsCell(record.context, "user"),
+        [MISSING]: record.context?.length === 1 && record.context.map(contentText).some(spellsMissing),
         "injection marks": record.injections?.length,
         origins: record.origin,
         environments: record.environment,
         "empty factor values": Object.values(record.factors ?? {}).includes(""),
       };
     case "branch":
-    case "continuation":
-      return { ...common, [STRUCTURE]: !fitsCell(record.messages, "assistant"), usage: record.usage };
+    case "continuation": {
+      const answer = record.messages?.length === 1 ? record.messages.map(contentText) : [];
+      const texts = [record.reasoning, record.error, ...answer, record.type === "continuation" ? record.id : undefined];
+      return {
+        ...common,
+        [STRUCTURE]: !fitsCell(record.messages, "assistant"),
+        [MISSING]: texts.some(spellsMissing),
+        usage: record.usage,
+      };
+    }
     case "cut":
       return { ...common, openings: record.openings?.length };
     case "score":

@@ -1,6 +1,7 @@
+import { cutsHolding } from "@/db/cuts-holding";
 import { findBranchRow, findStateRow } from "@/db/read-state";
-import { findStudy, stateFactors } from "@/db/studies";
-import type { PutOptions } from "@/db/study-writer";
+import { stateFactors } from "@/db/studies";
+import type { ChildRecord, PutOptions } from "@/db/study-writer";
 import type { Writer } from "@/db/writer";
 import type { SignLabel } from "@/server/access/sign-labels";
 import { parseRecord } from "@/server/study/parse-record";
@@ -23,6 +24,15 @@ export type Transaction = {
 };
 
 type Header = Omit<RecordOf<"study">, "type" | "format" | "name" | "extra">;
+
+const OVERWROTE: Record<ChildRecord["type"], string> = {
+  state: "States that had the id of an earlier one, and changed its factors",
+  branch: "Branches that had the ids of an earlier one, and changed its outcomes",
+  cut: "Cuts that had the place of an earlier one, and changed its counts",
+  continuation: "Continuations that had the ids of an earlier one, and changed its outcomes",
+  score: "Scores that had the monitor and place of an earlier one, and changed its value",
+  label: "Labels that had the author and target of an earlier one, and changed its value",
+};
 
 /** Where an importer puts the records of one file. */
 export class Sink {
@@ -50,10 +60,22 @@ export class Sink {
       this.study = name;
     } else if (record.type === "label" && sign) {
       const label = sign(this.study, record);
-      if (label) writer.study(this.study).put(label, options);
+      if (label) this.putChild(label, options);
       if (label && label.by !== record.by) this.count(`Labels under another name, stored as ${label.by}'s`);
-    } else writer.study(this.study).put(record, options);
+    } else this.putChild(record, options);
     report.addRecord(this.study, record);
+  }
+
+  private putChild(record: ChildRecord, options: PutOptions): void {
+    const { writer } = this.transaction;
+    // If it were skipped, the record would leave an empty study behind.
+    if (record.type !== "state" && !writer.hasStudy(this.study)) {
+      throw new RecordError(
+        "state",
+        `there is no state "${record.state}"; a state must come before its children, and there is no study "${this.study}" to add to`,
+      );
+    }
+    if (writer.study(this.study).put(record, options)) this.count(OVERWROTE[record.type]);
   }
 
   /** Says what the format implies about the study, keeping what is stored. Give `selection` before any state. */
@@ -86,11 +108,16 @@ export class Sink {
     return findBranchRow(this.transaction.writer.db, { study: this.study, state, branch });
   }
 
+  /** The state's cuts that hold a continuation whose id does not match the glob. */
+  storedCutsHolding(state: string, unlike: string) {
+    return cutsHolding(this.transaction.writer.db, { study: this.study, state, unlike });
+  }
+
   /** For a file that holds no parents: unless its own study exists, it adds to the one study of this import. */
   joinStudy(): void {
     const { writer, report } = this.transaction;
     const [only, ...others] = report.studyNames();
-    if (only !== undefined && !others.length && !findStudy(writer.db, this.study)) this.study = only;
+    if (only !== undefined && !others.length && !writer.hasStudy(this.study)) this.study = only;
   }
 
   /** Runs the work for one line or row. An invalid one fails the import or, with `skipInvalid`, is listed. */

@@ -94,8 +94,45 @@ test("--map names columns, and takes a role from the column that had it", async 
   ]);
 });
 
+test("--map cannot give one column two roles", async () => {
+  const map = [
+    ["outcome:attack", "x"],
+    ["score:judge", "X"],
+  ];
+  await expect(read("state,branch,x\ns,b,1\n", { map })).rejects.toThrow("two roles, outcome:attack and score:judge");
+});
+
+test("R's NA is no text, error, series or default outcome", async () => {
+  const { header, records } = await read(
+    "state,branch,f,continuation,outcome,reasoning,response,sample:error,cut:series,study:outcome\n" +
+      "s,b,NA,NA,1,NA,NA,NA,NA,NA\ns,b,0.5,c,0,NA is a region,NA,NA,NA,NA\n",
+  );
+  const place = { state: "s", branch: "b", f: 0.5 };
+  expect(header.outcome).toBeUndefined();
+  expect(records.slice(1)).toEqual([
+    { type: "branch", state: "s", id: "b", outcomes: { outcome: true } },
+    { type: "cut", ...place },
+    { type: "continuation", ...place, id: "c", reasoning: "NA is a region", outcomes: { outcome: false } },
+  ]);
+});
+
+test("continuations without ids are counted where they join those of another file", async () => {
+  const first = "state,branch,f,outcome\ns,b,,1\ns,b,0.5,1\ns,b,0.5,0\n";
+  const { db, report } = await read(first);
+  expect([report.notes, (await read(first, { db })).report.notes]).toEqual([[], []]);
+  const edited = await read(`${first}s,b,0.75,1\n`, { db });
+  expect(edited.report.notes).toEqual([expect.stringMatching(/edited copy.*: 2 \(first in t.csv, line 3\)/)]);
+});
+
+test("text on a row that makes no sample is counted", async () => {
+  const { report } = await read(
+    "state,branch,f,outcome,score:m,reasoning\ns,b,,1,,abc\ns,b,0.5,,0.3,lost\ns,b,1,,0.3,NA\n",
+  );
+  expect(report.notes).toEqual([expect.stringMatching(/text was left out: 1 \(in t.csv, line 3\)/)]);
+});
+
 test("a row that replaces an earlier one is reported", async () => {
-  const { report } = await read("state,branch,outcome\ns,b,1\ns,b,0\n");
+  const { report } = await read("state,branch,outcome\ns,b,1\ns,b,1\n");
   expect(report.notes).toEqual([expect.stringMatching(/repeat the ids.*1 \(in t.csv, line 3\)/)]);
 });
 

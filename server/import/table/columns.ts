@@ -47,13 +47,15 @@ export function roleOf(header: string): Role | undefined {
 }
 
 const sameHeader = (a: string, b: string) => a.trim().toLowerCase() === b.trim().toLowerCase();
+const indexOf = (headers: string[], column: string) =>
+  headers.includes(column) ? headers.indexOf(column) : headers.findIndex((header) => sameHeader(header, column));
 const keyOf = (role: Role | undefined) => role && (role.name ? `${role.kind}:${role.name}` : role.kind);
 
 /** Each column's role. A mapped role is taken from the column that would have had it. */
 export function rolesOf(headers: string[], map: ColumnMap): (Role | undefined)[] {
   const mapped = new Map<number, Role | undefined>();
   for (const [role, column] of map) {
-    const index = headers.includes(column) ? headers.indexOf(column) : headers.findIndex((h) => sameHeader(h, column));
+    const index = indexOf(headers, column);
     if (index >= 0) mapped.set(index, roleOf(role));
   }
   const taken = new Set([...mapped.values()].map(keyOf));
@@ -73,9 +75,11 @@ export function describesSamples(headers: string[], map: ColumnMap): boolean {
 export function resolveColumns(headers: string[], map: ColumnMap, place: { file: string; line?: number }): Columns {
   const refuse = (field: string, message: string) => new InputError({ ...place, field, message });
   for (const [role, column] of map) {
-    if (!headers.some((header) => sameHeader(header, column))) {
+    if (indexOf(headers, column) < 0) {
       throw refuse(column, `--map ${role}=${column} names no column. The columns are: ${headers.join(", ")}`);
     }
+    const rival = map.find(([other, its]) => other !== role && indexOf(headers, its) === indexOf(headers, column));
+    if (rival) throw refuse(column, `--map gives it two roles, ${role} and ${rival[0]}. Copy the column`);
   }
   const roles = rolesOf(headers, map);
   // In a header such as "State,Branch,Model" the capitals are style, not part of the factor's name.

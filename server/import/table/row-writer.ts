@@ -14,6 +14,7 @@ type StoredState = { prompt?: string; factors: Set<Column>; branches: Set<string
 const MERGE = { merge: true };
 const RECORD_KEYS = new Set(Object.values(recordSchemas).flatMap(({ shape }) => Object.keys(shape)));
 const REPEATED = "Rows that repeat the ids of an earlier row, and replaced it";
+const ADDED = "Continuations without an id, added to others at their cut (an edited copy of a file counts twice)";
 /** Repeats are looked for among this many rows, which keeps memory bounded. */
 const REMEMBERED = 2_000_000;
 
@@ -23,6 +24,8 @@ export class RowWriter {
   /** By a hash of their ids: the scores that were stored, and the continuations and counts. */
   private readonly scores = new Map<number, number | null>();
   private readonly samples = new Set<number>();
+  /** By state: the cuts that held continuations from elsewhere. */
+  private readonly filledCuts = new Map<string, Set<string>>();
   private readonly factors: Column[];
   private lastCut = "";
 
@@ -39,7 +42,7 @@ export class RowWriter {
     const { single } = this.columns;
     const [state, branch] = [this.id(row, single.state), this.id(row, single.branch)];
     const f = row.fraction(single.f);
-    const at: At = { state, branch, series: row.name(single["cut:series"]) || undefined, f: f ?? 1 };
+    const at: At = { state, branch, series: row.optionalName(single["cut:series"]), f: f ?? 1 };
     const kind = kindOf(row, this.columns);
     // Every cell is read before anything is stored, so that a skipped row leaves nothing behind.
     const scores = this.readScores(row, at);
@@ -63,6 +66,12 @@ export class RowWriter {
       const id = named ? row.name(single.continuation) : `${this.fileHash}-${number}`;
       this.sink.put({ ...sample, type: "continuation", ...at, id }, { merge: named });
       if (named) this.noteRepeat([at, id]);
+      else this.noteAddition(at);
+    } else if (
+      kind !== "branch" &&
+      [single.reasoning, single.response, single["sample:error"]].some((column) => row.prose(column))
+    ) {
+      this.sink.count("Rows that give only scores or counts, whose text was left out");
     }
     for (const { key, score } of scores) {
       this.sink.put({ type: "score", ...at, tokens: cut?.tokens, ...score });
@@ -122,8 +131,8 @@ export class RowWriter {
   private putStudy(row: Row): void {
     const { single } = this.columns;
     const header = {
-      outcome: row.name(single["study:outcome"]) || undefined,
-      selection: row.name(single["study:selection"]) || undefined,
+      outcome: row.optionalName(single["study:outcome"]),
+      selection: row.optionalName(single["study:selection"]),
       simulated: row.flag(single["study:simulated"]),
     };
     this.sink.put({ type: "study", format: FORMAT_VERSION, name: this.sink.study, ...header }, MERGE);
@@ -138,20 +147,21 @@ export class RowWriter {
     const { single, outcomes } = this.columns;
     const verdicts = outcomes.map((column) => [column.name, row.verdict(column)] as const);
     const applicable = verdicts.filter(([, verdict]) => verdict !== undefined);
-    const response = row.value(single.response);
+    const [response, answer] = [row.value(single.response), row.prose(single.response)];
     const [prompt, first] = [this.prompt(row), this.states.get(state)?.prompt];
     const isOtherPrompt = prompt && first && fingerprint(prompt) !== first;
     if (isOtherPrompt) this.sink.count("Rows whose prompt differs from their state's, and is kept with the row");
     return {
       ...this.readExtra(row),
       ...(isOtherPrompt && { prompt }),
-      reasoning: row.flag(single["sample:empty-reasoning"]) ? "" : row.text(single.reasoning),
-      messages:
-        Array.isArray(response) || response === undefined
-          ? response
-          : [{ role: "assistant", content: row.text(single.response) }],
+      reasoning: row.flag(single["sample:empty-reasoning"]) ? "" : row.prose(single.reasoning),
+      messages: Array.isArray(response)
+        ? response
+        : answer === undefined
+          ? undefined
+          : [{ role: "assistant", content: answer }],
       outcomes: applicable.length ? Object.fromEntries(applicable) : undefined,
-      error: row.text(single["sample:error"]),
+      error: row.prose(single["sample:error"]),
     };
   }
 
@@ -216,12 +226,24 @@ export class RowWriter {
     return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
   }
 
+  /** Without ids, the rows of an edited copy cannot be told from new samples. */
+  private noteAddition(at: At): void {
+    let filled = this.filledCuts.get(at.state);
+    if (!filled) {
+      filled = new Set(this.sink.storedCutsHolding(at.state, `${this.fileHash}-*`).map(cutKey));
+      this.filledCuts.set(at.state, filled);
+    }
+    if (filled.size && filled.has(cutKey(at))) this.sink.count(ADDED);
+  }
+
   private noteRepeat(ids: unknown[]): void {
     const key = numericHash(ids);
     if (this.samples.has(key)) this.sink.count(REPEATED);
     else if (this.samples.size < REMEMBERED) this.samples.add(key);
   }
 }
+
+const cutKey = ({ branch, series = "fraction", f }: Omit<At, "state">) => `${series} ${f} ${branch}`;
 
 /** 52 bits: a double takes far less memory than the ids that it stands for. */
 const numericHash = (ids: unknown[]) => Number.parseInt(hash("sha1", JSON.stringify(ids)).slice(0, 13), 16);

@@ -16,6 +16,9 @@ const VERDICTS = new Map([
   ...["false", "f", "no", "n"].map((word) => [word, false] as const),
 ]);
 
+/** Whether a CSV cell is how R, pandas or a spreadsheet writes text that is missing. */
+export const spellsMissing = (text: string | undefined) => Boolean(text && BLANK.test(text));
+
 export type Dialect = { isJson: boolean; decimalComma: boolean };
 
 /** Reads the cells of one row as the types that their columns need. An absent column reads as an empty cell. */
@@ -35,6 +38,16 @@ export class Row {
   text(column: Column | undefined): string | undefined {
     const value = this.value(column);
     return value === undefined || typeof value === "string" ? value : JSON.stringify(value);
+  }
+
+  /** Free text, which a data frame writes as NA where there is none. JSON has null for that. */
+  prose(column: Column | undefined): string | undefined {
+    const text = this.text(column);
+    return !this.dialect.isJson && spellsMissing(text) ? undefined : text;
+  }
+
+  optionalName(column: Column | undefined): string | undefined {
+    return this.isBlank(column) ? undefined : this.name(column);
   }
 
   name(column: Column | undefined): string {
