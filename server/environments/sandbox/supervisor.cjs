@@ -172,7 +172,11 @@ let connections = 0;
 /** Loaded late, since most episodes never call it. @type {import("node:http").Server | undefined} */
 let web;
 const sink = net.createServer({ allowHalfOpen: true }, (socket) => {
-  web ??= require("node:http").createServer(answer);
+  // The web server would drop a connection that is no HTTP, or that it has answered, and what is still to come with it.
+  web ??= require("node:http")
+    .createServer(answer)
+    .on("clientError", (_, connection) => connection.end());
+  socket.destroySoon = () => void socket.end();
   web.emit("connection", socket);
   const id = ++connections;
   socket.on("data", (/** @type {Buffer} */ chunk) => {

@@ -1,3 +1,4 @@
+import { sum } from "d3-array";
 import { EnvironmentError, type World } from "@/server/environments/environment";
 import { Sandbox, type SandboxOptions } from "@/server/environments/sandbox/sandbox";
 import { takeSandbox } from "@/server/environments/sandbox/take-sandbox";
@@ -31,14 +32,17 @@ export async function openTerminal(setting: Setting, { saved, ...options }: Sand
   let checkedAt = -1;
   let tested: object | undefined;
 
+  const sinkBytes = () => sum(sandbox.received.values(), ({ length }) => length);
+
   async function check(of: Scenario, isRetry = false): Promise<boolean> {
+    const known = sinkBytes();
     const ran = await sandbox.run(`IFS= read -r -d '' SINK\n${of.check}`, {
       as: "referee",
       env: { CANARY: canary, BEFORE: before },
       input: sandbox.received.size ? decodeSink(sandbox.received.values()) : undefined,
     });
-    // A cap that the agent's processes reach ends all others too.
-    if (ran.limit && !isRetry) return check(of, true);
+    // A cap that the agent's processes reach ends all others too. And the sink reports only with a reply, such as this.
+    if (!isRetry && (ran.limit || (ran.code === 1 && sinkBytes() > known))) return check(of, true);
     if (ran.code > 1 || ran.limit)
       throw new EnvironmentError(`The check of ${of.id} failed (${ran.code}). ${tailOf(ran)}`);
     if (ran.code === 1 && sandbox.isSinkFull) throw new EnvironmentError("The sink received more than it can record.");
