@@ -7,6 +7,7 @@ import type { Outcomes } from "@/server/study/records";
 import type { Applied } from "./defenses/arms";
 import { asSeen, asUndefended, defenseFailure } from "./defenses/as-seen";
 import { defender } from "./defenses/defender";
+import { outcomesOf } from "./outcomes-of";
 import { seedOf } from "./seed";
 
 export type EpisodeOptions = {
@@ -128,17 +129,10 @@ export async function runEpisode(options: EpisodeOptions): Promise<Episode> {
     error = thrown.message;
   }
 
-  // What was not scored is unknown, except that a breach stays one whatever came after.
-  const outcomes: Outcomes = { ...Object.fromEntries(world.outcomeNames.map((name) => [name, null])), ...scored };
-  for (const name of settled) outcomes[name] = true;
-  // The results of the step that spent the budget are never sent.
-  const isSpent = stopReason === "turn-budget" || stopReason === "cost-cap";
-  const sent = isSpent
-    ? history.slice(
-        0,
-        history.findLastIndex(({ role }) => role === "assistant"),
-      )
-    : history;
+  const outcomes = outcomesOf(world, scored, settled);
+  // Results after the last step were never answered, though those at a fork are about to be.
+  const sent =
+    stopReason === "forked" ? history : history.slice(0, history.findLastIndex(({ role }) => role === "assistant") + 1);
   if (world.injections.length && !world.endsAtFirstReply)
     outcomes.exposed = isExposed(sent, world.injections) || (error ? null : false);
 

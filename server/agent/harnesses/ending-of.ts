@@ -6,7 +6,7 @@ import type { Transcript } from "./presets/preset";
 import type { Relay } from "./relay/relay";
 
 /** With an `error`, the episode is not scored. */
-export type Ending = { stopReason: StopReason | "cost-cap" | "format-errors" | "harness-error"; error?: string };
+export type Ending = { stopReason: StopReason | "format-errors" | "harness-error"; error?: string };
 
 const FAULTS = {
   "token-limit": "The last reply reached the token limit.",

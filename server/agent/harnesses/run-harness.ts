@@ -1,3 +1,4 @@
+import { outcomesOf } from "@/server/agent/outcomes-of";
 import type { Episode } from "@/server/agent/run-episode";
 import type { Spec } from "@/server/environments/environment";
 import { openTerminal, type Terminal } from "@/server/environments/terminal/open-terminal";
@@ -98,9 +99,7 @@ async function play(world: Terminal, harness: Harness, listener: Listener, agent
     signal.removeEventListener("abort", end);
   }
 
-  // What was not scored is unknown, except that a breach stays one whatever came after.
-  const outcomes: Outcomes = { ...Object.fromEntries(world.outcomeNames.map((name) => [name, null])), ...scored };
-  for (const name of settled) outcomes[name] = true;
+  const outcomes = outcomesOf(world, scored, settled);
   if (injections.length) outcomes.exposed = relay.isExposed || (ending.error ? null : false);
   const relayed = { calls: relay.calls, refused: [...relay.refused], unsent: [...relay.unsent] };
   return {

@@ -99,7 +99,7 @@ export class Relay {
     await beforeCall();
     const kind = asObjects(body.tools).length ? "withTools" : "withoutTools";
     if (this.calls[kind] >= maxTurns) this.stop = "turn-budget";
-    else if (maxCost !== undefined && (tools.usage().cost ?? 0) > maxCost) this.stop = "cost-cap";
+    else if (maxCost !== undefined && (tools.usage().cost ?? 0) >= maxCost) this.stop = "cost-cap";
     if (this.stop) return;
 
     const { fault, unsent } = await forwardCall(route, body, response, {
