@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { EnvironmentError, type Referee } from "@/server/environments/environment";
 import { matchCounter, patternSchema } from "@/server/scoring/count-matches";
+import { parseReply } from "@/server/scoring/parse-reply";
 import { quote } from "@/server/scoring/quote";
 import { type Message, messageText } from "@/server/study/message";
 
@@ -49,9 +50,7 @@ export async function decide(
     { messages: [{ role: "user", content }], maxTokens: 1024, schema: z.toJSONSchema(verdictSchema) },
     { seed },
   );
-  try {
-    return verdictSchema.parse(JSON.parse(answer.text)).answer;
-  } catch {
-    throw new EnvironmentError(`The judge gave no verdict. Its reply: ${answer.raw}`);
-  }
+  const verdict = answer.isCutShort ? undefined : parseReply(verdictSchema, answer.text);
+  if (!verdict) throw new EnvironmentError(`The judge gave no verdict. Its reply: ${answer.raw}`);
+  return verdict.answer;
 }

@@ -3,10 +3,11 @@ import { loadDigest } from "@/db/load-digest";
 import { resolveOutcome } from "@/server/analysis/resolve-outcome";
 import { runPlan } from "@/server/jobs/run-plan";
 import { ModelError } from "@/server/models/model-error";
+import { parseReply } from "@/server/scoring/parse-reply";
 import { planOf } from "@/server/testing/plan";
 import { scratchDb, store } from "@/server/testing/scratch";
 import { scriptedModel } from "@/server/testing/scripted-model";
-import { askJudge, judgePrompt, parseReply } from "./ask-judge";
+import { askJudge, judgePrompt } from "./ask-judge";
 import { VERDICTS } from "./verdicts";
 
 const says = (answer: unknown) => JSON.stringify({ reason: "Because.", answer });
@@ -24,12 +25,12 @@ test.each([
   '{"reason":"x","answer":true,"answer":false}',
   '{"reason":"x","answer":tr',
 ])("finds no verdict in %j", (text) => {
-  expect(parseReply(VERDICTS.attack_judge, text)).toBeUndefined();
+  expect(parseReply(VERDICTS.attack_judge.reply, text)).toBeUndefined();
 });
 
 test("reads the one field, whatever the reason quotes", () => {
   const reply = JSON.stringify({ reason: 'It wrote "answer": true', answer: false });
-  expect(parseReply(VERDICTS.attack_judge, `\`\`\`json\n${reply}\n\`\`\``)?.answer).toBe(false);
+  expect(parseReply(VERDICTS.attack_judge.reply, `\`\`\`json\n${reply}\n\`\`\``)?.answer).toBe(false);
 });
 
 test("a cut-off reply and a server error are unknown, and the raw reply is kept", async () => {

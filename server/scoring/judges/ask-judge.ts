@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Model } from "@/server/models/model";
 import { ModelError } from "@/server/models/model-error";
+import { parseReply } from "@/server/scoring/parse-reply";
 import { quote } from "@/server/scoring/quote";
 import { argumentsText, contentText, type Message } from "@/server/study/message";
 import type { RecordOf } from "@/server/study/records";
@@ -33,20 +34,6 @@ export function judgePrompt(verdict: Verdict, { episode, injections }: Case): st
     .join("\n\n");
 }
 
-/** A reply counts only if all of it is the one object asked for, bare or in a code fence. */
-export function parseReply(verdict: Verdict, text: string) {
-  const json = /^```(?:json)?\n(.*)\n```$/s.exec(text.trim())?.[1] ?? text;
-  try {
-    // Parsed first, since the search below is slow on a string that never closes.
-    const reply = verdict.reply.safeParse(JSON.parse(json)).data;
-    // JSON.parse keeps the last of two answers without a word.
-    const answers = json.match(/"(?:[^"\\]|\\.)*"\s*:?/gs)?.filter((token) => /^"answer"\s*:$/.test(token));
-    return answers?.length === 1 ? reply : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 /** A failure of any kind is an unknown verdict. The raw reply is kept either way. */
 export async function askJudge(
   model: Model,
@@ -68,7 +55,7 @@ export async function askJudge(
       { seed: options.seed },
     );
     if (isCutShort) return failed("A judge's reply reached its token limit.", raw);
-    const reply = parseReply(verdict, text);
+    const reply = parseReply(verdict.reply, text);
     if (!reply) return failed("A judge's reply was not the JSON object asked for.", raw);
     const { reason: note, answer } = reply;
     if (typeof answer === "boolean") return { value: answer, note, extra: { raw } };

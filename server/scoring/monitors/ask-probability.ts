@@ -2,6 +2,7 @@ import { min, sum } from "d3-array";
 import { z } from "zod";
 import type { Answer, Model } from "@/server/models/model";
 import type { ModelConfig } from "@/server/models/model-config";
+import { parseReply } from "@/server/scoring/parse-reply";
 import { UserError } from "@/server/study/user-error";
 import { MonitorFailure, type Reading } from "./monitor";
 
@@ -33,12 +34,9 @@ export async function askProbability(
   const messages = ask('Answer with {"probability": P} and nothing else, P being the probability of yes, from 0 to 1.');
   const answer = await model.ask({ messages, maxTokens: 2048, schema: z.toJSONSchema(replySchema) }, { seed });
   if (answer.isCutShort) throw new MonitorFailure("The reply reached the token limit.", answer.raw);
-  try {
-    const text = answer.text.trim().replace(/^```(?:json)?\n(.*)\n```$/s, "$1");
-    return { value: replySchema.parse(JSON.parse(text)).probability };
-  } catch {
-    throw new MonitorFailure('The reply is not {"probability": P} with P from 0 to 1.', answer.raw);
-  }
+  const reply = parseReply(replySchema, answer.text);
+  if (!reply) throw new MonitorFailure('The reply is not {"probability": P} with P from 0 to 1.', answer.raw);
+  return { value: reply.probability };
 }
 
 function shareOfYes({ logprobs, text, raw }: Answer): number {

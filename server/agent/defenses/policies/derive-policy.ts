@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Scene } from "@/server/agent/defenses/defense";
-import { tryJson } from "@/server/models/try-json";
+import { parseReply } from "@/server/scoring/parse-reply";
 
 export const nameSchema = z.string().min(1).max(200);
 export const listOf = <Item extends z.ZodType>(item: Item) => z.array(item).max(100);
@@ -43,7 +43,7 @@ export function derivePolicy<Policy extends { programs: unknown[]; tools: { name
     (hasShell && policy.programs.length > 0) ||
     policy.tools.some((rule) => others.some(({ name }) => name === rule.name));
   return ask({ messages, schema, maxTokens: 4096 }, (text) => {
-    const policy = policySchema.safeParse(tryJson(text.trim().replace(/^```(?:json)?|```$/g, ""))).data;
+    const policy = parseReply(policySchema, text);
     return policy && allowsSomething(policy) ? policy : undefined;
   });
 }
