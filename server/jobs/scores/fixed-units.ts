@@ -5,6 +5,7 @@ import { here } from "@/server/jobs/tasks/host";
 import type { Unit, UnitTools } from "@/server/jobs/unit";
 import type { FixedMonitor } from "@/server/scoring/monitors/monitor";
 import type { Sight } from "@/server/scoring/monitors/sight";
+import { inBatches } from "./in-batches";
 import { listTargets, sentSight, type Target } from "./list-targets";
 import { pauser } from "./pauser";
 import type { Prepared } from "./prepare-monitor";
@@ -12,9 +13,6 @@ import { asFailure, type Place, type Result, scoreRecords, usageOf } from "./sco
 
 /** One sight and the places where it occurs. `known` is its score, where another place has it already. */
 type Missing = { sight: Sight; targets: Target[]; known?: Result };
-
-/** A transaction for each pattern match would take far longer than the matching. */
-const LOCAL_BATCH = 200;
 
 export function missingScores(plan: Plan, { monitor, stored, storedAt }: Prepared): Missing[] {
   const known = new Map(
@@ -58,8 +56,7 @@ export function fixedUnits(plan: Plan, prepared: Prepared<FixedMonitor>): Unit[]
   });
 
   const missing = missingScores(plan, prepared);
-  if (monitor.isLocal)
-    return groups(missing, (_, index) => Math.floor(index / LOCAL_BATCH)).map(([, batch]) => batchUnit(batch));
+  if (monitor.isLocal) return inBatches(missing).map(batchUnit);
 
   const host = here(monitor);
   return missing.map((each) => {

@@ -1,4 +1,3 @@
-import { groups } from "d3-array";
 import type { Job } from "@/server/jobs/job";
 import { taskUnit } from "@/server/jobs/tasks";
 import { here } from "@/server/jobs/tasks/host";
@@ -6,12 +5,11 @@ import type { Unit } from "@/server/jobs/unit";
 import type { TrainedMonitor } from "@/server/scoring/monitors/monitor";
 import type { Usage } from "@/server/study/records";
 import { UserError } from "@/server/study/user-error";
+import { inBatches } from "./in-batches";
 import { sentSight, type Target } from "./list-targets";
 import { pauser } from "./pauser";
 import type { Prepared } from "./prepare-monitor";
 import { asFailure, type Result, usageOf } from "./score-record";
-
-const BATCH = 500;
 
 /** What a trained monitor makes of each distinct sight, by the sight's id. */
 export async function readAllFeatures(job: Job, { name, monitor }: Prepared<TrainedMonitor>, targets: Target[]) {
@@ -61,9 +59,6 @@ export async function readAllFeatures(job: Job, { name, monitor }: Prepared<Trai
 
   const distinct = [...new Map(targets.map((target) => [target.sight.id, target])).values()];
   if (monitor.demands.length > 0) await job.phase(`${name}: reading`, distinct.map(asking));
-  else {
-    const units = groups(distinct, (_, index) => Math.floor(index / BATCH)).map(([, batch]) => computing(batch));
-    await job.phase(`${name}: reading`, units, 1);
-  }
+  else await job.phase(`${name}: reading`, inBatches(distinct).map(computing), 1);
   return { features, failures, usages };
 }

@@ -12,7 +12,7 @@ import { createModels } from "@/server/models/create-models";
 import { monitorConfigSchema } from "@/server/scoring/monitors";
 import { own } from "@/server/study/own";
 import { UserError } from "@/server/study/user-error";
-import { estimateMonitor } from "./estimate-monitor";
+import { estimateMonitor, sightsDue } from "./estimate-monitor";
 import { prepareMonitors } from "./prepare-monitor";
 
 type Served = { config: Config; folder: string } | undefined;
@@ -74,14 +74,15 @@ async function checkedPlan(db: Db, { study, outcome, name, monitor }: Trial, ser
 export async function estimateTrial(db: Db, trial: Trial, served: Served) {
   const plan = await checkedPlan(db, trial, served);
   const prepared = prepareMonitors(plan);
-  const work = prepared.flatMap((each) => estimateMonitor(plan, each));
+  const due = prepared.map((each) => sightsDue(plan, each));
+  const work = prepared.flatMap((each, index) => estimateMonitor(plan, each, undefined, due[index]));
   const isFree = prepared.every(({ monitor }) => monitor.isLocal);
   const costs = work.map(({ model, inputTokens, outputTokens }) => {
     const config = model === undefined ? undefined : own(plan.config.models, model);
     return isFree ? 0 : config && costOf(config, inputTokens, outputTokens);
   });
   return {
-    prefixes: sum(work, ({ what, units }) => (what.startsWith("scores") ? units : 0)),
+    prefixes: sum(due, ({ length }) => length),
     calls: sum(work, ({ calls }) => calls),
     tokens: Math.round(sum(work, ({ inputTokens, outputTokens }) => inputTokens + outputTokens)),
     cost: costs.includes(undefined) ? null : sum(costs),
