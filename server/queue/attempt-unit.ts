@@ -5,8 +5,10 @@ import type { Models } from "@/server/models/model";
 import { UserError } from "@/server/study/user-error";
 import { isAnswering } from "./is-answering";
 import type { Ask, JobData, Reply } from "./protocol";
+import { whatBroke } from "./what-broke";
 
-export type Machine = { name: string; models: Models; host: Host };
+/** `sound` holds its parts, as `whatBroke` names them, that worked when they were last used. */
+export type Machine = { name: string; models: Models; host: Host; sound: Set<string> };
 
 /** With neither, the run no longer wanted the unit from this worker, or the worker is stopping. */
 export type Ending = { isDone?: boolean; obstacle?: string };
@@ -55,7 +57,12 @@ export async function attemptUnit(
         };
       }
     }
-    return { isDone: (await request({ type: "finish", finished: { result, lastCall: lastCall() } })).isYours };
+    const { part, isBroken } = whatBroke(task, result, machine.host) ?? {};
+    // A part that breaks on one unit, having just worked, puts the fault on that unit.
+    const isDoubtful = part !== undefined && isBroken && !machine.sound.delete(part);
+    if (part !== undefined && result.error === undefined) machine.sound.add(part);
+    const { isYours } = await request({ type: "finish", finished: { result, lastCall: lastCall() }, isDoubtful });
+    return isDoubtful && !isYours ? { obstacle: `Its ${part} failed. ${result.error}` } : { isDone: isYours };
   } catch (error) {
     if (signal.aborted) return request({ type: "release" }).then(() => ({}));
     const obstacle = error instanceof Error ? error.message : String(error);

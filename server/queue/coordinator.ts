@@ -30,7 +30,7 @@ export class Coordinator implements Remote {
     private readonly events: RemoteEvents,
     signal: AbortSignal,
   ) {
-    this.tickets = new Tickets(events.note);
+    this.tickets = new Tickets(events.note, (session) => this.roster.isAnotherFit(session));
     this.roster = new Roster(events.note);
     this.queue = new link.bullmq.Queue<JobData>(this.id, {
       connection: link.redis,

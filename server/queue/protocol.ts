@@ -51,7 +51,12 @@ const askSchema = z.discriminatedUnion("type", [
     usage: object<Usage>(),
     finished: z.object({ call: z.string(), result: z.unknown() }).optional(),
   }),
-  z.object({ type: z.literal("finish"), finished: object<Finished>() }),
+  z.object({
+    type: z.literal("finish"),
+    finished: object<Finished>(),
+    /** It failed, and the fault may be the worker's own. It stands only if no other worker is fit to try. */
+    isDoubtful: z.boolean().optional(),
+  }),
   z.object({
     type: z.literal("release"),
     /** A fault of the program, which another worker would meet too. */

@@ -30,6 +30,10 @@ export class Roster {
     return sum(this.workers.values(), ({ slots }) => slots);
   }
 
+  isAnotherFit(than: string): boolean {
+    return [...this.workers.values()].some(({ session, slots, trouble }) => session !== than && slots > 0 && !trouble);
+  }
+
   whyIdle(): string | undefined {
     if (this.workers.size === 0)
       return "Waiting for a worker. Start one with: forkpoint worker --queue URL --config FILE";

@@ -16,7 +16,15 @@ const POLL_MS = 250;
 /** Works for every run that announces itself in Redis, until `signal` aborts. */
 export async function serveRuns(link: Link, loaded: Loaded, { name, slots, signal, log }: Options): Promise<void> {
   const { redis } = link;
-  const setup: ShiftSetup = { link, name, log, config: loaded.config, host: ownHost(loaded), ...watchedModels(loaded) };
+  const setup: ShiftSetup = {
+    link,
+    name,
+    log,
+    config: loaded.config,
+    host: ownHost(loaded),
+    sound: new Set(),
+    ...watchedModels(loaded),
+  };
   const runs = new Map<string, { shift: Shift; beat: number; silence: number }>();
 
   function shareSlots(): void {

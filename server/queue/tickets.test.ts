@@ -5,7 +5,10 @@ import type { Ask } from "./protocol";
 import { Tickets } from "./tickets";
 
 function oneTicket() {
-  const tickets = new Tickets(() => {});
+  const tickets = new Tickets(
+    () => {},
+    () => false,
+  );
   const books = { reserved: 0, costs: [] as unknown[] };
   const reserve: Order["reserve"] = async (_, most) => {
     books.reserved += most;

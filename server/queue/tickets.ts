@@ -25,7 +25,10 @@ export class Tickets {
   private lastId = 0;
   private halted?: { reason: unknown };
 
-  constructor(private readonly note: (text: string) => void) {}
+  constructor(
+    private readonly note: (text: string) => void,
+    private readonly isAnotherFit: (session: string) => boolean,
+  ) {}
 
   add(order: Order): Promise<Finished> {
     if (this.halted) return Promise.reject(this.halted.reason);
@@ -33,12 +36,16 @@ export class Tickets {
     return new Promise((resolve, reject) => this.open.set(id, { id, order, losses: 0, failures: 0, resolve, reject }));
   }
 
-  async answer({ id, ticket: number, attempt, ask }: Request): Promise<Answer> {
+  async answer({ session, id, ticket: number, attempt, ask }: Request): Promise<Answer> {
     const ticket = this.open.get(number);
     if (ticket && ask.type === "claim") ticket.lease ??= new Lease(attempt, ticket.order);
     const lease = ticket?.lease;
     if (!ticket || lease?.attempt !== attempt) return NOT_YOURS;
     lease.silence = 0;
+    if (ask.type === "finish" && ask.isDoubtful && this.isAnotherFit(session)) {
+      this.takeBack(ticket);
+      return NOT_YOURS;
+    }
     try {
       if (ask.type === "finish") {
         this.open.delete(number);
