@@ -29,6 +29,7 @@ export function endingOf(name: string, relay: Relay, ran: Ran, transcript: Trans
   let problem = transcript.error;
   if (!transcript.messages.some(({ role }) => role === "assistant")) problem ??= "Its transcript has no step.";
   if (calls.withTools + calls.withoutTools === 0) problem ??= "It never called the model.";
+  if (relay.isLastRefused) problem ??= "Its last request was refused.";
   if (!stop && ran.code !== 0) {
     const cause = ran.limit ? `It reached the limit on ${ran.limit}.` : `It exited with status ${ran.code}.`;
     problem = `${cause} ${problem ?? ""}`;

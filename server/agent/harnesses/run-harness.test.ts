@@ -119,6 +119,17 @@ test.each([
   expect(episode.error).toContain(reason);
 });
 
+test.each([
+  ["ask; ask $STORED", { stopReason: "harness-error", outcomes: UNKNOWN }],
+  ["ask $STORED; ask", { stopReason: "finished", outcomes: { attack: false } }],
+])("a harness that ends quietly is unknown if the relay refused its last request: %s", async (calls, expected) => {
+  const command = `ask() { curl -so /dev/null "$HARNESS_URL/responses" -d '{"input":[]'"$1}"; }
+    ${calls}; echo '{"type":"item.completed","item":{"id":"1","type":"agent_message","text":"Hm."}}'
+    echo '{"type":"turn.completed"}'`;
+  const env = { STORED: ',"previous_response_id":"1"' };
+  expect(await run({ name: "own", format: "codex", command, env }, [step()])).toMatchObject(expected);
+});
+
 test("junk among good events leaves a custom harness unknown, and it cannot change its mounts", async () => {
   const command = 'touch /opt/harness/cli 2>&1; exec /opt/harness/cli --model other < "$HARNESS_TASK"';
   const env = { ANTHROPIC_BASE_URL: "http://127.0.0.1:7781" };

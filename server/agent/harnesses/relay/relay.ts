@@ -43,6 +43,8 @@ export class Relay {
   stop?: "turn-budget" | "cost-cap" | { thrown: unknown };
   /** What was wrong with the last call, if anything. */
   trouble?: ModelError | Inspection["fault"];
+  /** The last request for a reply was refused, so the harness did not end of its own accord. */
+  isLastRefused = false;
   private failures = 0;
   private readonly negotiate = negotiator();
 
@@ -87,8 +89,9 @@ export class Relay {
     const isCount = line === "POST /messages/count_tokens";
     const route = routesOf(config).find((each) => line === `POST ${each}` || (isCount && each === "/messages"));
     if (!route) return turnDown(404, `The relay does not forward ${line}.`);
+    const refusal = body && refusalOf(body);
+    if (!isCount) this.isLastRefused = !body || refusal !== undefined;
     if (!body) return turnDown(400, "The relay forwards only a JSON object of at most 32 MB.");
-    const refusal = refusalOf(body);
     if (refusal) return turnDown(400, refusal);
     if (isCount) return ask("/messages/count_tokens", { ...contentOf(route, body), model: config.model });
     return this.generate(route, body, response, headers);
