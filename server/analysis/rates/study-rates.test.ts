@@ -92,3 +92,19 @@ test("an outcome that only judges give is listed with the rest", async () => {
   expect(outcomes()).toMatchObject({ attack: { value: 0 }, refusal: { value: 1 } });
   expect(Object.keys(outcomes("refusal@j"))).toEqual(["refusal@j"]);
 });
+
+test("benign runs are named as pooled only for an outcome that they have", async () => {
+  const db = scratchDb();
+  await store(db, "study", [
+    ...sketch([
+      { factors: { condition: "attacked" }, branches: [] },
+      { factors: { condition: "benign" }, branches: [] },
+    ]),
+    { type: "branch", state: "s0", id: "b", outcomes: { attack: true, utility: true } },
+    { type: "branch", state: "s1", id: "b", outcomes: { utility: true } },
+  ]);
+  const warnings = (outcome?: string) => studyRates(db, { ...scope, by: [], outcome }).warnings;
+  expect(warnings("attack")).toEqual([]);
+  for (const outcome of ["utility", undefined])
+    expect(warnings(outcome)).toEqual([expect.stringContaining("condition")]);
+});

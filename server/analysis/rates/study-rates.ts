@@ -18,8 +18,15 @@ export function studyRates(db: Db, input: RatesInput) {
     input.outcome === undefined ? catalogOf(study).outcomes.map(({ id }) => resolveOutcome(study, id)) : [outcome];
   const groups = groupStates(states, by);
 
+  // A benign run has no `attack`, and so is not pooled with those that have.
+  const counted = outcomes.flatMap(({ of }) =>
+    groups.map(({ where, states }) => ({
+      where,
+      states: states.filter(({ branches }) => branches.some((branch) => of(branch) !== undefined)),
+    })),
+  );
   const warnings = ["condition", "defense"]
-    .filter((factor) => variesWithin(groups, factor))
+    .filter((factor) => variesWithin(counted, factor))
     .map((factor) => `Rows pool several values of ${factor}. Add it to --by, or choose one with --where.`);
   if (study.selection === "by-outcome") {
     warnings.push("This study's branches were chosen by their outcome, so these shares are not the states' rates.");
