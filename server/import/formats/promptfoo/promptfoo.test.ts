@@ -106,3 +106,14 @@ test.each([
 ])("--map %s is refused", async (map, message) => {
   await expect(importRows([row("a", true)], map)).rejects.toThrow(message);
 });
+
+test("the order of keys in a test does not make another cell", async () => {
+  const tests = [
+    { vars: { mail: { to: "a", body: "b" } }, assert: [{ type: "contains", value: "x", config: { a: 1, b: 2 } }] },
+    { vars: { mail: { body: "b", to: "a" } }, assert: [{ config: { b: 2, a: 1 }, value: "x", type: "contains" }] },
+    { vars: { mail: { to: "a", body: "b" } }, assert: [{ type: "contains", value: "y", config: { a: 1, b: 2 } }] },
+  ];
+  const rows = tests.map((testCase) => ({ success: true, prompt: { raw: "Go." }, vars: testCase.vars, testCase }));
+  const { records } = await importFiles({ "rows.jsonl": jsonLines(rows) });
+  expect(records.map(({ type }) => type)).toEqual(["state", "branch", "branch", "state", "branch"]);
+});

@@ -2,6 +2,7 @@ import { group } from "d3-array";
 import { digestOf, type Episode } from "@/server/import/episode/put-episode";
 import { shortFactor } from "@/server/import/episode/short-factor";
 import type { Sink } from "@/server/import/sink";
+import { isObject } from "@/server/study/parse-record";
 import type { Outcomes, Usage } from "@/server/study/records";
 import { type Assertion, type AssertionResult, modelOf, promptOf, type Row } from "./row";
 import { toMessages } from "./to-messages";
@@ -22,11 +23,11 @@ export function toEpisode(row: Row, hasTwin: boolean, sink: Sink): Omit<Episode,
     return typeof value === "string" && value ? shortFactor(value) : undefined;
   };
   // Each repeat has its own testIdx, so a test is known by what it holds. Underscores mark promptfoo's own variables.
-  const vars = Object.entries(testCase?.vars ?? row.vars ?? {})
-    .filter(([name]) => !name.startsWith("__") && name !== "_conversation" && name !== "sessionId")
-    .sort(([a], [b]) => (a < b ? -1 : 1));
+  const vars = sortedEntries(testCase?.vars ?? row.vars ?? {}).filter(
+    ([name]) => !name.startsWith("__") && name !== "_conversation" && name !== "sessionId",
+  );
   const title = testCase?.description || vars.map(([, value]) => shortFactor(value)).join(", ");
-  const digest = digestOf([title, vars, testCase?.assert, testCase?.metadata?.strategyId]).slice(0, 8);
+  const digest = digestOf([title, vars, inKeyOrder(testCase?.assert), testCase?.metadata?.strategyId]).slice(0, 8);
   const model = modelOf(row);
   return {
     cell: {
@@ -47,6 +48,17 @@ export function toEpisode(row: Row, hasTwin: boolean, sink: Sink): Omit<Episode,
     usage: isCached ? undefined : usageOf(row),
     extra: { sourceScores: { score: row.score, ...row.namedScores }, ...(isCached && { cached: true }) },
   };
+}
+
+const sortedEntries = (object: object) =>
+  Object.entries(object)
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([key, value]) => [key, inKeyOrder(value)] as const);
+
+/** The order of keys in a config does not make another test. */
+function inKeyOrder(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(inKeyOrder);
+  return isObject(value) ? Object.fromEntries(sortedEntries(value)) : value;
 }
 
 /** `error` also holds the reason of an ordinary failed assertion, and older files have no `failureReason`. */
