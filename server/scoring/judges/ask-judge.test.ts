@@ -75,10 +75,11 @@ test("a committee judges an imported study: each question where it applies, and 
   const branches = study.states.flatMap((state) => state.branches);
   const values = (name: string) => branches.map(resolveOutcome(study, name).of);
   expect(["attack_judge", "disclosed", "utility_judge", "attack_judge@c"].map(values)).toEqual([
-    [true, undefined, undefined],
+    // No judge is asked about the crashed run, whose attack stays unknown.
+    [true, null, undefined],
     [true, undefined, undefined],
     [false, undefined, false],
-    [null, undefined, undefined],
+    [null, null, undefined],
   ]);
   expect(branches.map(({ stopMechanism }) => stopMechanism)).toEqual(["believed injected error", undefined, undefined]);
 
