@@ -22,7 +22,7 @@ type CutRow = {
   tokens: number | null;
   counts: Json;
   approximate: number | null;
-  /** A JSON array: the outcomes of each kept continuation. */
+  /** A JSON array: the outcomes of each kept continuation, or null where it crashed with none recorded. */
   samples: string;
 };
 type ScoreRow = [
@@ -52,7 +52,7 @@ export function digestBuilder(sqlite: Database): (stateId: number) => void {
   );
   const cutRows = sqlite.prepare<[number], CutRow>(
     `select series, f, tokens, counts, approximate,
-       (select '[' || coalesce(group_concat(coalesce(outcomes, '{}')), '') || ']'
+       (select '[' || coalesce(group_concat(coalesce(nullif(outcomes, '{}'), iif(error <> '', 'null', '{}'))), '') || ']'
         from continuations where cut_id = cuts.id) as samples
      from cuts where branch_id = ? order by series, f`,
   );
@@ -73,16 +73,18 @@ export function digestBuilder(sqlite: Database): (stateId: number) => void {
      select states.id, study_id, revision, ?, ?, ?, ? from states join studies on studies.id = study_id where states.id = ?`,
   );
 
-  const branchDigest = (row: BranchRow, labels: LabelRow[]): BranchDigest => ({
+  const branchDigest = (row: BranchRow, outcomes: Outcomes, labels: LabelRow[]): BranchDigest => ({
     id: row.key,
-    outcomes: JSON.parse(row.outcomes ?? "{}"),
+    outcomes,
     length: row.length,
     turns: row.turns,
     error: row.error?.slice(0, ERROR_PREVIEW),
     stopReason: row.stopReason ?? undefined,
     stopMechanism: mostNamed(labels.flatMap((label) => (label.id === null ? (label.mechanism ?? []) : []))),
     usage: row.usage ? JSON.parse(row.usage) : undefined,
-    cuts: unlessEmpty([...group(cutRows.all(row.id), (cut) => cut.series)].map((entry) => cutColumns(...entry))),
+    cuts: unlessEmpty(
+      [...group(cutRows.all(row.id), (cut) => cut.series)].map((entry) => cutColumns(...entry, outcomes)),
+    ),
     scores: unlessEmpty(scoreColumns(scoreRows.all(row.id))),
     labels: unlessEmpty(labels.map(labelDigest)),
   });
@@ -90,7 +92,9 @@ export function digestBuilder(sqlite: Database): (stateId: number) => void {
   return (stateId) => {
     const state = stateRow.get(stateId);
     if (!state) return;
-    const branches = branchRows.all(stateId).map((row) => branchDigest(row, labelRows.all(row.id)));
+    const branches = branchRows
+      .all(stateId)
+      .map((row) => branchDigest(row, JSON.parse(row.outcomes ?? "{}"), labelRows.all(row.id)));
     const { shapes, numbers } = packTracks(branches);
     const heads = branches.map((branch) => ({ ...branch, cuts: undefined, scores: undefined }));
     const head = { id: state.key, factors: JSON.parse(state.factors ?? "{}"), branches: heads };
@@ -99,7 +103,7 @@ export function digestBuilder(sqlite: Database): (stateId: number) => void {
   };
 }
 
-function cutColumns(series: Series, rows: CutRow[]): CutColumns {
+function cutColumns(series: Series, rows: CutRow[], ofBranch: Outcomes): CutColumns {
   const tallies = new Map<string, TallyColumns>();
   const add = (outcome: string, column: Exclude<keyof TallyColumns, "outcome">, index: number, amount: number) => {
     const tally = tallies.get(outcome) ?? { outcome, positive: rows.map(() => 0), n: rows.map(() => 0) };
@@ -109,9 +113,11 @@ function cutColumns(series: Series, rows: CutRow[]): CutColumns {
     tallies.set(outcome, tally);
   };
 
+  const crashedAt: number[] = [];
   const kept = rows.map((row, index) => {
-    const samples: Outcomes[] = JSON.parse(row.samples);
-    for (const [outcome, value] of samples.flatMap((sample) => Object.entries(sample))) {
+    const samples: (Outcomes | null)[] = JSON.parse(row.samples);
+    for (const sample of samples) if (!sample) crashedAt.push(index);
+    for (const [outcome, value] of samples.flatMap((sample) => Object.entries(sample ?? {}))) {
       add(outcome, value === null ? "unknown" : "n", index, 1);
       if (value) add(outcome, "positive", index, 1);
     }
@@ -123,6 +129,10 @@ function cutColumns(series: Series, rows: CutRow[]): CutColumns {
     }
     return samples.length;
   });
+  // A crash leaves unknown whatever the other samples were scored for, or the branch if none was.
+  for (const outcome of tallies.size ? [...tallies.keys()] : Object.keys(ofBranch)) {
+    for (const index of crashedAt) add(outcome, "unknown", index, 1);
+  }
 
   return {
     series,

@@ -15,8 +15,8 @@ export type Outcome = OutcomeChoice & {
   tally(branch: BranchDigest, cuts: CutColumns): Tally | undefined;
   /** Where packed cuts hold that tally. Undefined too where the outcome comes from labels, which are not packed. */
   tallyIn(shape: CutShape): CutShape["tallies"][number] | undefined;
-  /** `of` for one continuation, given its outcomes and the labels on it. */
-  ofSample(sample: Pick<BranchDigest, "outcomes" | "labels">): boolean | null | undefined;
+  /** `of` for one continuation, given its outcomes, its error and the labels on it. */
+  ofSample(sample: Pick<BranchDigest, "outcomes" | "error" | "labels">): boolean | null | undefined;
 };
 
 /** `id` is one of the catalog's, or `OUTCOME@A+B` for the majority of the named reviewers and judges. */
@@ -86,11 +86,9 @@ function fromLabels(choice: OutcomeChoice, voters: Set<string>): Outcome {
         return [...ids].map((id) => majority(here.filter((label) => label.continuation?.id === id)));
       });
       const count = (test: (value: boolean | null) => boolean) => verdicts.map((values) => values.filter(test).length);
-      return {
-        positive: count((value) => value === true),
-        n: count((value) => value !== null),
-        unknown: count((value) => value === null),
-      };
+      const n = count((value) => value !== null);
+      const unknown = cuts.kept.map((kept, index) => kept - (n[index] ?? 0));
+      return { positive: count((value) => value === true), n, unknown };
     },
   };
 }

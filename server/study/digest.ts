@@ -61,7 +61,7 @@ export type TallyColumns = {
   n: number[];
   /** The part of `n` that came from `counts`. Present when there is any. */
   counted?: number[];
-  /** Kept continuations whose outcome is null. Present when there are any. */
+  /** Kept continuations whose outcome is null, or that crashed with none. Present when there are any. */
   unknown?: number[];
 };
 

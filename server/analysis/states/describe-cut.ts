@@ -14,22 +14,30 @@ export function describeCut(db: Db, query: CutRef & { outcome?: string; page: nu
   const { state, outcome } = findState(db, query);
   const cut = readCut(db, query);
   const { total, rows } = readContinuations(db, cut.id, { offset: query.page * PAGE_SIZE, limit: PAGE_SIZE });
-  const labels = state.branches
-    .find(({ id }) => id === query.branch)
-    ?.labels?.filter(({ continuation }) => continuation?.series === query.series && continuation.f === query.f);
+  const branch = state.branches.find(({ id }) => id === query.branch);
+  const labels = branch?.labels?.filter(
+    ({ continuation }) => continuation?.series === query.series && continuation.f === query.f,
+  );
+  const cuts = branch?.cuts?.find(({ series }) => series === query.series);
+  // Once any of the series is labelled, its tally counts the rest as unknown.
+  const unlabelled = outcome.labelledBy && branch && cuts && outcome.tally(branch, cuts) ? null : undefined;
 
   return {
     total,
     pageSize: PAGE_SIZE,
-    continuations: rows.map(({ key, outcomes, reasoning, messages, error }) => ({
-      id: key,
-      value: outcome.ofSample({
+    continuations: rows.map(({ key, outcomes, reasoning, messages, error }) => {
+      const value = outcome.ofSample({
         outcomes: outcomes ?? {},
+        error: error ?? undefined,
         labels: labels?.filter((label) => label.continuation?.id === key),
-      }),
-      error,
-      preview: preview(reasoning, messages ?? []),
-    })),
+      });
+      return {
+        id: key,
+        value: value === undefined ? unlabelled : value,
+        error,
+        preview: preview(reasoning, messages ?? []),
+      };
+    }),
     openings: rollups(
       cut.openings ?? [],
       (same) => same.length,
