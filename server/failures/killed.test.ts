@@ -1,5 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { AGENTDOJO_VERSION } from "@/server/environments/agentdojo/find-python";
 import { killAt } from "@/server/testing/command-in";
 import { dump, EARLIER, earlierDb } from "@/server/testing/earlier-db";
 import { failureSetting } from "@/server/testing/failure-setting";
@@ -109,6 +110,25 @@ test.for(["export kept", "prefixes kept.yaml"])(
     expect([partial.length > 0, whole.startsWith(partial), whole.length > partial.length]).toEqual([true, true, true]);
   },
 );
+
+test("setup, killed while pip works, leaves nothing that passes for an install", async ({ skip }) => {
+  const { forkpoint, file } = await failureSetting(skip);
+  // A Python whose package seems whole at once, and whose pip kills the command on its first run.
+  const python = `#!/bin/sh
+case "$2" in
+  venv) rm -rf "$4"; mkdir -p "$4/bin"; cp "$0" "$4/bin/python";;
+  pip) echo pip >> pips; [ "$(wc -l < pips)" -gt 1 ] || kill -9 $PPID;;
+  *) echo ${AGENTDOJO_VERSION};;
+esac`;
+  writeFileSync(file("python"), python, { mode: 0o755 });
+  const env = { XDG_CACHE_HOME: file("cache"), FORKPOINT_PYTHON: "" };
+  const setUp = () => forkpoint("setup agentdojo --python ./python", { env });
+  expect(await setUp()).toMatchObject({ ...KILLED, stdout: "" });
+  for (const _ of ["installs again", "finds it whole"]) {
+    expect(await setUp()).toMatchObject({ status: 0 });
+    expect(readFileSync(file("pips"), "utf8")).toBe("pip\npip\n");
+  }
+});
 
 test("report -o, killed before its file is in place, leaves the old file", async ({ skip }) => {
   const { forkpoint, file } = await failureSetting(skip);
