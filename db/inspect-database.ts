@@ -35,6 +35,12 @@ export function damageIn(path: string): UserError | undefined {
   }
 }
 
+/** A stored value that no longer parses looks like a fault of ours, until the file is checked. */
+export function damageBehind(error: unknown, path: string): UserError | undefined {
+  const isSuspect = error instanceof SyntaxError || error instanceof TypeError || error instanceof RangeError;
+  return isSuspect ? damageIn(path) : undefined;
+}
+
 function refuseDamage(sqlite: Database.Database): void {
   const damage = findDamage(sqlite);
   if (damage) throw damaged(sqlite.name, damage);

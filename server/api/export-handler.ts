@@ -1,6 +1,7 @@
 import type { Db } from "@/db/open-db";
 import { EXPORT_FORMATS, exportStudy } from "@/server/export/export-study";
-import { NotFoundError } from "@/server/study/user-error";
+import { errorResponse } from "./error-body";
+import { failureResponse } from "./failure-response";
 import { streamedBody } from "./streamed-body";
 
 const CONTENT_TYPES = { jsonl: "application/x-ndjson; charset=utf-8", csv: "text/csv; charset=utf-8" };
@@ -10,18 +11,17 @@ export function handleExport(request: Request, db: Db): Response {
   const query = new URL(request.url).searchParams;
   const study = query.get("study");
   const format = EXPORT_FORMATS.find((known) => known === (query.get("format") ?? "jsonl"));
-  if (!study || !format) return new Response("Give study=NAME, and format=jsonl or format=csv.", { status: 400 });
+  if (!study || !format) return errorResponse(400, "Give study=NAME, and format=jsonl or format=csv.");
 
   let chunks: AsyncGenerator<string>;
   try {
     chunks = exportStudy(db, study, format);
   } catch (error) {
-    if (error instanceof NotFoundError) return new Response(error.message, { status: 404 });
-    throw error;
+    return failureResponse(error, db);
   }
   const name = `${study.replace(/[^\p{L}\p{N}_.-]+/gu, "_")}.${format}`;
   const disposition = `attachment; filename="${name.replace(/[^\w.-]/g, "_")}"; filename*=UTF-8''${encodeURIComponent(name)}`;
-  return new Response(streamedBody(chunks), {
+  return new Response(streamedBody(chunks, db), {
     headers: { "content-type": CONTENT_TYPES[format], "content-disposition": disposition, "cache-control": "no-store" },
   });
 }

@@ -19,13 +19,11 @@ function report(error: unknown): number {
   return FAILED;
 }
 
-/** A stored value that no longer parses looks like a fault of ours, until the file is checked. */
 async function causeOf(error: unknown): Promise<unknown> {
   const path = openedPath();
-  if (!path || !(error instanceof SyntaxError || error instanceof TypeError || error instanceof RangeError))
-    return error;
-  const { damageIn } = await import("@/db/inspect-database");
-  return damageIn(path) ?? error;
+  if (!path) return error;
+  const { damageBehind } = await import("@/db/inspect-database");
+  return damageBehind(error, path) ?? error;
 }
 
 finishShortWrites();

@@ -29,6 +29,10 @@ function spoilPages(path: string, ...tables: string[]) {
 const rewrite = (change: (bytes: Buffer) => Buffer) => (path: string) =>
   writeFileSync(path, change(readFileSync(path)));
 
+const spoilValue = rewrite((bytes) =>
+  Buffer.from(bytes.toString("latin1").replaceAll('bill 7."}]', "UUUUUUUUUU"), "latin1"),
+);
+
 // Every command opens its file by one function, which meets the first two: a few commands stand for all there.
 test.for([
   ["header", rewrite((bytes) => bytes.fill(0x55, 0, 100)), ["metrics kept", "import new.jsonl", "serve"]],
@@ -47,7 +51,7 @@ test.for([
 
 test("a damaged value in a sound page, which SQLite does not see, is reported too", async ({ skip }) => {
   const { forkpoint, path } = await failureSetting(skip);
-  rewrite((bytes) => Buffer.from(bytes.toString("latin1").replaceAll('bill 7."}]', "UUUUUUUUUU"), "latin1"))(path);
+  spoilValue(path);
   const [doctor, exported] = await Promise.all([forkpoint("doctor"), forkpoint("export kept -o out")]);
   expectClearFailure(exported, /forkpoint\.db is damaged \(a row of states cannot be read\)/);
   expect(doctor).toMatchObject({ status: 1, stdout: expect.stringContaining("a row of states") });
@@ -71,6 +75,38 @@ test("the dashboard says that its file is damaged, and goes on answering", async
     expect([answer.ok, await answer.text()]).toEqual([false, expect.stringContaining("damaged")]);
   }
   for (const page of ["/", "/studies/kept"]) expect(await (await fetch(url + page)).text()).toContain("is damaged");
+});
+
+test.for([
+  ["page", (path: string) => spoilPages(path, "branches")],
+  ["value", spoilValue],
+] as const)(
+  "a download that meets a damaged %s never passes for whole, and the server says why",
+  async ([, spoil], { skip }) => {
+    const { path, serve } = await failureSetting(skip);
+    spoil(path);
+    const { url, stderr, stop } = await serve();
+    const routes = ["export?study=kept", "export?study=kept&format=csv", "v1/studies/kept/prefixes"];
+    for (const route of routes) {
+      await expect(fetch(`${url}/api/${route}`).then((answer) => answer.text())).rejects.toThrow(
+        /terminated|fetch failed/,
+      );
+    }
+    expect((await fetch(`${url}/api/v1/studies`)).status).toBe(200);
+    await stop();
+    expect(stderr().match(/^A download broke off\. .*forkpoint\.db.* damaged/gm)).toHaveLength(routes.length);
+    expect(stderr()).not.toMatch(/^\s+at /m);
+  },
+);
+
+test("a route that meets damage before it has sent anything answers with the cause", async ({ skip }) => {
+  const { path, serve } = await failureSetting(skip);
+  spoilPages(path, "studies");
+  const { url } = await serve();
+  for (const route of ["export?study=kept", "v1/studies", "v1/studies/kept/prefixes"]) {
+    const answer = await fetch(`${url}/api/${route}`);
+    expect([answer.status, (await answer.json()).error.message]).toEqual([500, expect.stringContaining("is damaged")]);
+  }
 });
 
 test("damaged tokens are named by their commands, and a server that meets them lets nobody in", async ({ skip }) => {

@@ -2,26 +2,25 @@ import { preloadDigest } from "@/db/load-digest";
 import { type Db, openDb } from "@/db/open-db";
 import { requireStudy } from "@/db/studies";
 import { errorResponse } from "@/server/api/error-body";
+import { failureResponse } from "@/server/api/failure-response";
 import { streamedBody } from "@/server/api/streamed-body";
 import { inChunks } from "@/server/export/export-study";
 import { type Config, configSchema } from "@/server/jobs/config";
 import { eachTarget } from "@/server/jobs/scores/list-targets";
-import { NotFoundError } from "@/server/study/user-error";
 
 /** GET /api/v1/studies/NAME/prefixes: what a monitor sees, at each place where a run would score. */
 export function getPrefixes(request: Request, db: Db, study: string): Response {
   try {
     requireStudy(db, study);
   } catch (error) {
-    if (error instanceof NotFoundError) return errorResponse(404, error.message);
-    throw error;
+    return failureResponse(error, db);
   }
   const query = new URL(request.url).searchParams;
   const fractions = query.get("fractions")?.split(",").map(numberOf);
   const config = configSchema.safeParse({ study, cuts: { fractions } });
   if (!config.success) return errorResponse(400, "Give fractions as numbers from 0 to 1, such as fractions=0,0.5,1");
 
-  return new Response(streamedBody(inChunks(prefixLines(db, config.data))), {
+  return new Response(streamedBody(inChunks(prefixLines(db, config.data)), db), {
     headers: { "content-type": "application/x-ndjson; charset=utf-8", "cache-control": "no-store" },
   });
 }

@@ -1,0 +1,17 @@
+import { explainFailure } from "@/db/explain-failure";
+import { damageBehind } from "@/db/inspect-database";
+import type { Db } from "@/db/open-db";
+import { NotFoundError, UserError } from "@/server/study/user-error";
+import { errorResponse } from "./error-body";
+
+/** Why a read failed, in words for the user. A fault of ours is thrown on. */
+export function reasonOfFailure(error: unknown, db: Db): string {
+  const cause = damageBehind(error, db.$client.name) ?? explainFailure(error, db.$client.name);
+  if (cause instanceof UserError) return cause.message;
+  throw error;
+}
+
+/** The answer of a route whose read failed before it had sent anything. */
+export function failureResponse(error: unknown, db: Db): Response {
+  return errorResponse(error instanceof NotFoundError ? 404 : 500, reasonOfFailure(error, db));
+}
