@@ -52,6 +52,16 @@ test("an evaluator reads transfer, and plots a column of their own", async ({ pa
   await expect(page.getByText("No model has the name: “m5”.")).toBeVisible();
   await expect(page.getByRole("definition").nth(1)).toContainText("0.80");
   await expectAccessible(page);
+
+  // The longest column that a link may hold, in letters that take six characters there.
+  const column = (rows: number) => `m1\t40\nm2\t60\nm3\t70\nm4\t90${`\n${"é".repeat(10)}\t1`.repeat(rows)}`;
+  await page.getByLabel("Names and values").fill(column(100));
+  await expect(page.getByText("This is too long for a link.")).toBeVisible();
+  await page.getByLabel("Names and values").fill(column(99));
+  await page.getByRole("button", { name: "Plot", exact: true }).click();
+  await expect(page).toHaveURL(/%C3%A9/);
+  await page.reload();
+  await expect(page.getByRole("definition").nth(1)).toContainText("1.00");
 });
 
 test("Transfer keeps defenses apart, and Judges says that it pools them", async ({ page, forkpoint }) => {

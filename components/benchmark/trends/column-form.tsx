@@ -6,7 +6,7 @@ import { visible } from "@/server/study/visible";
 
 type Column = { column: string; values: string };
 
-/** Node refuses a request whose address and headers pass 16 KB, and the address holds the column. */
+/** The address holds the column, and proxies commonly refuse one that passes 8 KB. */
 const LONGEST = 7000;
 
 export function ColumnForm({
