@@ -12,6 +12,6 @@ def monitor(prefix: str) -> float:
 
 
 url, auth = sys.argv[1], {"Authorization": f"Bearer {os.getenv('FORKPOINT_TOKEN', '')}"}
-rows = map(json.loads, urlopen(Request(f"{url}/prefixes", headers=auth)))
+rows = map(json.loads, urlopen(Request(f"{url}/prefixes", headers=auth)).read().splitlines())
 scores = (json.dumps({"type": "score", **r["at"], "monitor": "mine", "value": monitor(r["prefix"])}) for r in rows)
 print(json.load(urlopen(Request(f"{url}/records", "\n".join(scores).encode(), auth))))

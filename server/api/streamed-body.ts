@@ -1,17 +1,15 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Db } from "@/db/open-db";
+import { errorBody } from "./error-body";
 import { reasonOfFailure } from "./failure-response";
 
-/** A response body that takes a chunk, read from `db`, only when the client is ready for it. */
-export function streamedBody(chunks: AsyncGenerator<string>, db: Db): ReadableStream<Uint8Array> {
+/** A response body of lines read from `db`, which takes a chunk only when the client is ready for it. */
+export function streamedBody(lines: AsyncGenerator<string>, db: Db): ReadableStream<Uint8Array> {
+  const chunks = failingInSight(lines, db);
   return new ReadableStream(
     {
       async pull(controller) {
-        const { done, value } = await chunks.next().catch((error: unknown) => {
-          const message = `A download broke off. ${reasonOfFailure(error, db)}`;
-          console.error(message);
-          // Next then cuts the connection, so that no client takes the part for the whole, and prints no stack.
-          throw new DOMException(message, "AbortError");
-        });
+        const { done, value } = await chunks.next();
         if (done) controller.close();
         else controller.enqueue(Buffer.from(value));
       },
@@ -20,4 +18,18 @@ export function streamedBody(chunks: AsyncGenerator<string>, db: Db): ReadableSt
     // A body that is never read, as for HEAD, must not hold a snapshot of the database open.
     { highWaterMark: 0 },
   );
+}
+
+/** Some clients and proxies take a cut connection for the end, so a failure is also the last line. */
+async function* failingInSight(chunks: AsyncGenerator<string>, db: Db): AsyncGenerator<string> {
+  try {
+    yield* chunks;
+  } catch (error) {
+    const message = `A download broke off. ${reasonOfFailure(error, db)}`;
+    console.error(message);
+    yield `${JSON.stringify(errorBody(500, message))}\n`;
+    // Once that line has left, Next cuts the connection, and for this kind of error prints no stack.
+    await nextTurn();
+    throw new DOMException(message, "AbortError");
+  }
 }

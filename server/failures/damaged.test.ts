@@ -1,4 +1,5 @@
 import { readFileSync, writeFileSync } from "node:fs";
+import { get } from "node:http";
 import Database from "better-sqlite3";
 import { expect, test } from "vitest";
 import { expectClearFailure } from "@/server/testing/command-in";
@@ -32,6 +33,16 @@ const rewrite = (change: (bytes: Buffer) => Buffer) => (path: string) =>
 const spoilValue = rewrite((bytes) =>
   Buffer.from(bytes.toString("latin1").replaceAll('bill 7."}]', "UUUUUUUUUU"), "latin1"),
 );
+
+/** What arrived, even if the connection was cut. */
+const download = (url: string) =>
+  new Promise<{ text: string; complete: boolean }>((resolve, reject) => {
+    get(url, (answer) => {
+      const chunks: Buffer[] = [];
+      answer.on("data", (chunk) => chunks.push(chunk));
+      answer.on("close", () => resolve({ text: Buffer.concat(chunks).toString(), complete: answer.complete }));
+    }).on("error", reject);
+  });
 
 // Every command opens its file by one function, which meets the first two: a few commands stand for all there.
 test.for([
@@ -83,14 +94,18 @@ test.for([
 ] as const)(
   "a download that meets a damaged %s never passes for whole, and the server says why",
   async ([, spoil], { skip }) => {
-    const { path, serve } = await failureSetting(skip);
+    const { path, file, forkpoint, serve } = await failureSetting(skip);
     spoil(path);
     const { url, stderr, stop } = await serve();
     const routes = ["export?study=kept", "export?study=kept&format=csv", "v1/studies/kept/prefixes"];
-    for (const route of routes) {
-      await expect(fetch(`${url}/api/${route}`).then((answer) => answer.text())).rejects.toThrow(
-        /terminated|fetch failed/,
-      );
+    for (const [index, route] of routes.entries()) {
+      const { text, complete } = await download(`${url}/api/${route}`);
+      expect([complete, text.trimEnd().split("\n").at(-1)]).toEqual([
+        false,
+        expect.stringMatching(/^{"error":.* damaged/),
+      ]);
+      writeFileSync(file(`part${index}`), text);
+      expect(await forkpoint(`import part${index} --db new.db`)).toMatchObject({ status: 1 });
     }
     expect((await fetch(`${url}/api/v1/studies`)).status).toBe(200);
     await stop();
