@@ -25,20 +25,15 @@ export function inspectDatabase(path: string): { isOutdated: boolean } {
   });
 }
 
-/** What to tell the user if the file is damaged. It reads all of the file. */
-export function damageIn(path: string): UserError | undefined {
+/** A stored value that no longer parses looks like a fault of ours, so for such an error all of the file is checked. */
+export function damageBehind(error: unknown, path: string): UserError | undefined {
+  if (!(error instanceof SyntaxError || error instanceof TypeError || error instanceof RangeError)) return undefined;
   try {
     inspect(path, refuseDamage);
     return undefined;
-  } catch (error) {
-    return error instanceof UserError ? error : undefined;
+  } catch (found) {
+    return found instanceof UserError ? found : undefined;
   }
-}
-
-/** A stored value that no longer parses looks like a fault of ours, until the file is checked. */
-export function damageBehind(error: unknown, path: string): UserError | undefined {
-  const isSuspect = error instanceof SyntaxError || error instanceof TypeError || error instanceof RangeError;
-  return isSuspect ? damageIn(path) : undefined;
 }
 
 function refuseDamage(sqlite: Database.Database): void {
