@@ -1,19 +1,17 @@
 import { execFile } from "node:child_process";
-import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
-import { afterAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeEach, expect, test } from "vitest";
 import { openDb } from "@/db/open-db";
 import { write } from "@/db/write";
 import { createToken } from "@/server/access/token";
 import { builtBin } from "@/server/testing/built-bin";
 import { store } from "@/server/testing/scratch";
 import { type Serving, serving } from "@/server/testing/serving";
+import { standIn } from "@/server/testing/stand-in";
 
 const run = promisify(execFile);
 const STUDY = "étude 50% a/b";
@@ -76,17 +74,12 @@ test("the Python example, in ten lines, scores a study", async () => {
 });
 
 test("the Python example posts nothing if the prefixes break off", async () => {
-  const methods: unknown[] = [];
-  const cutting = createServer((request, response) => {
-    methods.push(request.method);
-    response.write('{"prefix": "", "at": {}}\n', () => response.destroy());
-  });
-  await once(cutting.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void cutting.close());
-  const url = `http://127.0.0.1:${(cutting.address() as AddressInfo).port}`;
+  const { url, requests } = await standIn(
+    (_, response) => void response.write('{"prefix": "", "at": {}}\n', () => response.destroy()),
+  );
   const scoring = run("python3", ["examples/score_study.py", url], { env: { ...process.env, no_proxy: "*" } });
   await expect(scoring).rejects.toThrow("IncompleteRead");
-  expect(methods).toEqual(["GET"]);
+  expect(requests.map(({ method }) => method)).toEqual(["GET"]);
 });
 
 test("prefixes are the command's, with their places and nothing that came later", async () => {
