@@ -4,11 +4,12 @@ import type { Db } from "@/db/open-db";
 import { NotFoundError, UserError } from "@/server/study/user-error";
 import { errorResponse } from "./error-body";
 
-/** Why a read failed, in words for the user. A fault of ours is thrown on. */
+/** Why a read failed, in words for the user. A fault of ours is logged, since its words are for us. */
 export function reasonOfFailure(error: unknown, db: Db): string {
   const cause = damageBehind(error, db.$client.name) ?? explainFailure(error, db.$client.name);
   if (cause instanceof UserError) return cause.message;
-  throw error;
+  console.error(error);
+  return "Forkpoint failed to answer. Its terminal has the details.";
 }
 
 /** The answer of a route whose read failed before it had sent anything. */
