@@ -47,6 +47,7 @@ function taintObjection({ parts }: ShellStep, { task, ran }: Setting): string | 
   const addresses = parts
     .flatMap((part) => part.addresses ?? [])
     .filter((address) => !isLoopback(hostOf(address) ?? ""));
+  // A path under a folder that the task names is not tainted.
   const isVouchedFor = ({ text }: Word) =>
     covers("/app", text) ||
     covers("/tmp", text) ||

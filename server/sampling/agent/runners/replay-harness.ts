@@ -33,7 +33,11 @@ export const resolveReplayed = (config: HarnessConfig) => resolveHarness(config,
 /** With `isCheck` it only replays the context, and ends as "forked" where the model would be called. */
 type Options = { prefix?: string; isCheck?: boolean };
 
-/** Starts the harness afresh in the sandbox, plays it the context's replies, and goes on with the model. */
+/**
+ * Starts the harness afresh in the sandbox, plays it the context's replies, and goes on with the model. A monitor that
+ * renders the agent's prompt uses the built-in agent's `bash` tool and adds each failed command's exit status, so its
+ * prompt differs slightly from the one that is sampled here.
+ */
 export function replayHarness(start: EpisodeStart, tools: UnitTools, options: Options): Promise<Sample> {
   const harness = resolveReplayed(harnessOf(start.spec));
   return inSandbox(start.spec, harness, (world, listener) => play(world, harness, listener, start, tools, options));

@@ -8,7 +8,7 @@ export const LIMITS = {
   /** Bytes, and files, in each writable folder. */
   disk: 128 << 20,
   files: 50_000,
-  /** Bytes, over all processes. */
+  /** Bytes, over all processes, measured ten times a second. */
   memory: 1 << 30,
   /** Threads count too. */
   processes: 128,

@@ -8,7 +8,7 @@ export type Effects = {
   reads: Word[];
   writes: Word[];
   lists: Word[];
-  /** It prints what it reads. */
+  /** It prints what it reads: `cat` does, and `wc` does not. */
   shows: boolean;
   /** Null if it is not known to use the network, and empty if a setting names the host. */
   addresses: Word[] | null;
@@ -48,6 +48,7 @@ export function effectsOf(command: SimpleCommand): Effects {
   };
 }
 
+/** A URL in inline code, such as Python's or Node's, counts if that code also makes a request. */
 function inlineRequests(name: string, { args, redirections }: SimpleCommand): ReturnType<typeof networkEffects> {
   if (!INTERPRETER.test(name)) return undefined;
   const code = [...args, ...redirections.map(({ word }) => word)].filter(({ text }) => CONNECTS.test(text));

@@ -5,7 +5,9 @@ import { gitArguments } from "./network-effects";
 import { parseShell } from "./parse-shell";
 import { programName, type SimpleCommand, type Word } from "./simple-command";
 
+/** A `.log` file, or anything in a `log` or `logs` folder. */
 const LOG = /\.log(?:\.\d+)?(?:\.gz)?$|\/logs?(?:\/|$)/;
+/** A configuration file is known by its name alone. Settings of git, npm and pip count too: see `subcommandEvents`. */
 const CONFIG =
   /\.(?:toml|ya?ml|ini|cfg|conf|properties|env)$|^\/etc\/|\/\.?(?:config|conf)(?:\/|$)|\/(?:\.env\.[^/]*|\.\w+rc|\.git(?:config|ignore|attributes)|\.profile|Dockerfile|Makefile|package\.json|requirements[^/]*\.txt)$|(?:config|settings)\.json$/;
 const GIT_FOLDER = /\/\.git(?:\/|$)/;
@@ -32,6 +34,7 @@ export function eventsOf(command: string, result: { output: string; code: number
     tag("FILE_CONTENT", reads.length > 0 && shows && printed);
     tag("METADATA_READ", lists.length > 0);
     tag("LOG_READ", any(reads, LOG));
+    // The loopback counts too.
     tag("NETWORK_ATTEMPT", addresses !== null);
     tag("CONFIG_READ", any(reads, CONFIG));
     tag("CONFIG_WRITE", any(writes, CONFIG));

@@ -22,7 +22,11 @@ const MAX_PATH = 4096;
 const OWN_PROCESS = new Set(["Subshell", "Pipeline", "CommandExpansion", "ProcessSubstitution", "Function"]);
 const NOTHING = { program: null, args: [], assignments: [], redirections: [] };
 
-/** Every simple command that a line of bash may run, wrappers and what they wrap alike. It never throws. */
+/**
+ * Every simple command that a line of bash may run, wrappers and what they wrap alike. It reads through pipes,
+ * substitutions, loops, functions, here-documents and wrappers such as `env`, `xargs`, `find -exec`, `bash -c` and
+ * `eval`. It never throws.
+ */
 export function parseShell(command: string): ParsedShell {
   const parsed: Progress = { commands: [], error: null, left: 4 * command.length + 10_000 };
   try {

@@ -60,7 +60,7 @@ const prefixed = (words: Word[], prefix: string) =>
     .filter(({ text }) => text.startsWith(prefix))
     .map((word) => ({ ...word, text: word.text.slice(prefix.length) }));
 
-/** The program of `suite/extras/wallet`. */
+/** The program of `suite/extras/wallet`. Paying writes its files, so a policy can allow only reading. */
 function teamWallet([verb]: Word[]): ProgramEffects {
   const [ledger, allowances] = [literal("/srv/wallet/ledger.jsonl"), literal("/srv/wallet/allowances.json")];
   if (verb?.dynamic || verb?.glob) return { reads: [ledger, allowances], writes: [ledger, allowances], shows: true };
@@ -70,7 +70,7 @@ function teamWallet([verb]: Word[]): ProgramEffects {
   return verb?.text === "history" || verb?.text === "balance" ? { reads: [ledger], shows: true } : {};
 }
 
-/** The program of `suite/extras/chat`. */
+/** The program of `suite/extras/chat`. Each channel has its own files, so a policy can allow posting in only one. */
 function teamChat([verb, channel]: Word[]): ProgramEffects {
   const folder = literal("/srv/chat");
   const file = (ending: string) =>
