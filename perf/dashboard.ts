@@ -15,7 +15,7 @@ const CHANGES = [
   { where: [], outcome: "utility" },
 ];
 
-/** Two frames of a screen. */
+/** Two frames of a screen. A list or a search counts all its matches, so a little of its time grows with the study. */
 const ABOUT_THE_SAME = 0.033;
 
 export async function measure(setup: Setup): Promise<Row[]> {
@@ -104,6 +104,7 @@ async function longestWait(api: Api, study: string, work: Promise<unknown>): Pro
   return max(waits) ?? Number.NaN;
 }
 
+/** An estimate arrives with its interval, so the time to the first figure includes that. */
 async function showView(view: string, api: Api, scope: Parameters<(typeof FIGURE_VIEWS)[string]>[1]) {
   const requests = FIGURE_VIEWS[view]?.(api, scope);
   assert(requests);

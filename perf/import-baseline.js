@@ -1,4 +1,5 @@
 // The least that any importer with search does: node perf/import-baseline.js RECORDS DATABASE
+// It has Forkpoint's own Node, SQLite, journal mode, cache size and tokenizer, and it validates nothing.
 import { createReadStream } from "node:fs";
 import Database from "better-sqlite3";
 
