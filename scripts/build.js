@@ -4,6 +4,7 @@ import { buildReport } from "./build-report.js";
 import { ensureBuilt } from "./ensure-built.js";
 import { ensureInstalled } from "./ensure-installed.js";
 
+// `--report` builds only dist/report, the code of a report's page.
 const { values } = parseArgs({
   options: { bin: { type: "boolean" }, report: { type: "boolean" }, force: { type: "boolean" } },
 });

@@ -32,7 +32,7 @@ export type FigureProps = Basis & {
 /**
  * Exports any HTML and SVG as a figure. `frame` wraps the content. For an export it is laid out again, unseen, at the
  * column's width and over its caption, and `capture` reads it off the page. Content can adapt with `useFigureWidth`,
- * the `figure:` variant of a class, or `data-screen-only`.
+ * the `figure:` variant of a class, or `data-screen-only`. CSS borders and underlines are not exported.
  */
 export function useFigureExport({ title, description, ...basis }: FigureProps) {
   const { facts } = useProvenance(basis);

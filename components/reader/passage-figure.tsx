@@ -20,7 +20,7 @@ type Props = { state: string; branch: BranchDetail; text: BranchText; f: number 
 
 const REACH = ["0", "1", "2", "3", "5", "10", "20"];
 
-/** Exports the text around the cut in view, shaded as in the Reader. */
+/** Exports the text around the cut in view, shaded as in the Reader. Maths and Markdown are printed as written. */
 export function PassageFigure(props: Props) {
   if (!props.text.reasoning || !props.branch.cuts.some(({ move }) => move)) return null;
   return (

@@ -80,6 +80,7 @@ function stepMessages(step: Fields, subagent: (ref: Fields) => Message[]): Messa
   return [...said, ...results];
 }
 
+/** The tokens of copied context are never counted. */
 function atifUsage(parts: Fields[]): Usage | undefined {
   const stepped = parts.map((part) => addUsage(ownSteps(part).map((step) => readUsage(step.metrics))));
   const totals = parts.map((part, index) => {

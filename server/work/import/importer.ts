@@ -4,7 +4,10 @@ import type { SourceFile } from "./source/source-file";
 
 export type ImportSettings = { map: ColumnMap; readAs?: "records" | "scores" };
 
-/** One format. Add it to `formats/index.ts`. */
+/**
+ * One format. Write it in `formats/` and add it to `formats/index.ts`; `formats/codex.ts` is a short example. It reads
+ * a `SourceFile`, checks the content with `parseShape`, and gives its records and warnings to the `Sink`.
+ */
 export type Importer = {
   /** Its name in the report. */
   format: string;

@@ -10,7 +10,7 @@ type LoggedRun = { outcomes: Outcomes; scores?: Record<string, number | null>; m
 
 /**
  * What `--map outcome:attack=security` and `--map score:monitor=suspicion` do to the logged runs of one import. A `!`
- * before the source inverts an outcome and negates a score.
+ * before the source inverts an outcome and negates a score. Labels are not mapped.
  */
 export class OutcomeMap {
   private readonly rules: Rule[];

@@ -100,6 +100,7 @@ function usageOf(entries: Entry[], cost: number | null | undefined): Usage {
 }
 
 const REDACTED = "[redacted reasoning]";
+// The harness's usual forms of a command. A run's custom `action_regex` is not applied.
 const COMMAND = /```(?:bash|mswea_bash_command)[^\S\n]*\n(.*?)\n```|<(bash_code|mswea_bash_command)>(.*?)<\/\2>/gs;
 
 function textOf(content: Reply["content"]): string {

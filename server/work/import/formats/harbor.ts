@@ -55,6 +55,7 @@ export const harbor: Importer = {
     return "trial_name" in first && ("agent_info" in first || "verifier_result" in first);
   },
   // Beside its trajectory an agent leaves its own log of the same run.
+  // Without a trajectory, the logs in `agent/` are imported as runs of their own.
   parts: { of: RESULT, list: async (file) => [...OTHER_PARTS, ...((await file.sibling(TRAJECTORY)) ? ["agent"] : [])] },
   start() {
     const figures = new SourceFigures("Harbor's convention", CONVENTIONS);

@@ -47,6 +47,7 @@ export const messageList: Importer = {
       const items = asObjects(list[key]);
       const system = list.system ?? list.instructions;
       // Two runs may well have the same transcript, and nothing else tells them apart.
+      // They stay separate within one import. In a later import the same transcript is the same run.
       const hash = shortHash(raw);
       const copy = (copies.get(hash) ?? 0) + 1;
       copies.set(hash, copy);

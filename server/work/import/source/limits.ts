@@ -1,6 +1,6 @@
 const MB = 2 ** 20;
 
-/** Each is far above real use, and is stated in docs/formats.md. */
+/** Each is far above real use, and is stated in docs/importing.md. */
 export const LIMITS = {
   recordSize: 256 * MB,
   /** How far into a CSV file its header may reach. */

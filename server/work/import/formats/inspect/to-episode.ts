@@ -70,7 +70,7 @@ function factorsOf(settings: unknown, prefix: string): Factors {
 const isLabel = (value: unknown) =>
   typeof value === "boolean" || Number.isInteger(value) || (typeof value === "string" && /^.{1,60}$/.test(value));
 
-/** The evaluated model's usage, without that of other models such as a grader. */
+/** The evaluated model's usage, without that of other models. A grader that is the same model is included. */
 function usageOf({ model_usage: models, total_time: seconds }: Sample, model: string): Usage | undefined {
   const used = own(models, model);
   if (!used) return seconds == null ? undefined : { seconds };

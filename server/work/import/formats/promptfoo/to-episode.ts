@@ -30,6 +30,7 @@ export function toEpisode(row: Row, isRepeatedColumn: boolean, sink: Sink): Omit
   );
   const title = testCase?.description || vars.map(([, value]) => shortFactor(value)).join(", ");
   const digest = shortHash([title, vars, inKeyOrder(testCase?.assert), testCase?.metadata?.strategyId]).slice(0, 8);
+  // Version 1 names no provider.
   const model = modelOf(row);
   return {
     cell: {
