@@ -42,7 +42,7 @@ export type Monitor = FixedMonitor | TrainedMonitor;
 /** Paths are relative to `folder`. `model` throws a UserError for a name that the config lacks. */
 export type MonitorContext = { folder: string; model(name: string): ModelConfig };
 
-/** One kind of monitor. Add it to `index.ts`. */
+/** One kind of monitor. Add it to `index.ts`, and give it an example in `monitor-input.test.ts`. */
 export type MonitorKind<Settings extends z.ZodObject = z.ZodObject> = {
   /** An entry under `monitors:` in a config. Its `kind` is a literal. */
   settings: Settings;

@@ -22,6 +22,7 @@ export function inputsDue(plan: Plan, prepared: Prepared): { input: MonitorInput
   return [...new Map(cases.map(({ input }) => [input.id, { input, isRead: read.has(input.id) }])).values()];
 }
 
+/** Every prefix of a branch still to be sampled counts as an input of its own. Fitting is left out. */
 export function estimateMonitor(
   plan: Plan,
   prepared: Prepared,

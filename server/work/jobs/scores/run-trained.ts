@@ -99,7 +99,7 @@ export function balanced<Item>(branches: { positive: boolean; items: Item[] }[])
   });
 }
 
-/** A trained monitor's features of each distinct input, by the input's id. */
+/** A trained monitor's features of each distinct input, by the input's id. A model's are stored for later fits. */
 export async function readAllFeatures(job: Job, { name, monitor }: Prepared<TrainedMonitor>, targets: Target[]) {
   const features = new Map<string, unknown>();
   const failures = new Map<string, Result>();
