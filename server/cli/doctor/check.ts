@@ -20,6 +20,7 @@ export type Setup = {
   folder?: string;
 };
 
+/** To add a check, write one in this folder and list it in `run-checks.ts`. */
 export type Check = (setup: Setup) => AsyncIterable<Finding>;
 
 /** Ok with what `look` returns, or failed with the `UserError` that it throws. */
