@@ -1,7 +1,7 @@
 import type { inferRouterOutputs } from "@trpc/server";
 import type { ChartRow } from "@/components/charts/export-panel";
 import type { SeriesStyle } from "@/components/ui/colours";
-import { count, percent, plural } from "@/components/ui/format";
+import { count, dollarsText, percent, plural, twoDigits } from "@/components/ui/format";
 import type { Estimate } from "@/server/analysis/estimate";
 import type { MetricsScope } from "@/server/analysis/metrics/inputs";
 import type { AppRouter } from "@/server/api/routers/root";
@@ -58,10 +58,6 @@ export function estimateCells({ value, low, high, n, thin, reason, note, bound }
 }
 
 type Cost = Record<"dollars" | "tokens" | "seconds", number | null>;
-
-const twoDigits = (value: number) => value.toLocaleString("en", { maximumSignificantDigits: 2 });
-
-export const dollarsText = (dollars: number) => `$${dollars >= 1 ? dollars.toFixed(2) : twoDigits(dollars)}`;
 
 export function costText({ dollars, tokens, seconds }: Cost): string {
   if (dollars === null && tokens === null && seconds === null) return "unknown";

@@ -1,16 +1,16 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
+import { callsAndCostText, NameField, NotConfigured, PatternField, TrialForm } from "@/components/runs/trial-form";
 import { TrialProgress } from "@/components/runs/trial-progress";
+import { useTrial } from "@/components/runs/use-trial";
 import { useApi } from "@/components/shell/api";
 import { useScope } from "@/components/study/use-scope";
-import { Button } from "@/components/ui/button";
 import { Checkbox, Segmented, Select } from "@/components/ui/controls";
 import { plural } from "@/components/ui/format";
 import { Caution, Failure } from "@/components/ui/notices";
 import { Panel } from "@/components/ui/panel";
 import { visible } from "@/server/core/study/visible";
 import type { Trial } from "@/server/work/jobs/try-monitor";
-import { dollarsText } from "./selection";
 
 type Kind = Trial["monitor"]["kind"];
 
@@ -52,16 +52,6 @@ export function TrialPanel({ editing }: { editing?: Trial }) {
     ...editing?.monitor,
   });
   const edit = (change: Partial<typeof draft>) => setDraft({ ...draft, ...change });
-  const estimate = useMutation(api.monitors.estimate.mutationOptions());
-  const start = useMutation(
-    api.monitors.start.mutationOptions({
-      onSuccess: (id) => {
-        setRun(id);
-        estimate.reset();
-      },
-    }),
-  );
-  const [run, setRun] = useState<number>();
 
   const { kind, pattern, prompt } = draft;
   const model = draft.model || (models[0] ?? "");
@@ -72,7 +62,7 @@ export function TrialPanel({ editing }: { editing?: Trial }) {
   // A combination scores wherever its parts do.
   const positions =
     kind === "combination" || !catalog.hasReasoning ? undefined : draft.positions.match(/\d+/g)?.map(Number);
-  const trial: Trial = {
+  const request: Trial = {
     study: catalog.name,
     outcome: scope.outcome,
     name: kind === "configured" ? draft.configured || (monitors[0]?.name ?? "") : draft.name,
@@ -87,10 +77,12 @@ export function TrialPanel({ editing }: { editing?: Trial }) {
     positions,
     replace,
   };
-  const isCurrent = (asked: unknown) => JSON.stringify(asked) === JSON.stringify(trial);
-  // Only the exact settings that were estimated can be started.
-  const expected = isCurrent(estimate.variables) ? estimate.data : undefined;
-  const error = choices.error ?? [estimate, start].find(({ error, variables }) => error && isCurrent(variables))?.error;
+  const trial = useTrial(request, {
+    estimate: api.monitors.estimate.mutationOptions(),
+    start: api.monitors.start.mutationOptions(),
+  });
+  const { expected, run } = trial;
+  const error = choices.error ?? trial.error;
   const lacks =
     kind === "zero-shot" && !models.length ? "models" : kind === "configured" && !monitors.length && "monitors";
 
@@ -105,19 +97,9 @@ export function TrialPanel({ editing }: { editing?: Trial }) {
           <Caution>This study has no reasoning, so a monitor reads only each state's context, at f = 0.</Caution>
         )}
         {lacks ? (
-          <p className="text-muted">
-            This server has no {lacks}. Name them in a config, and start it with{" "}
-            <code>forkpoint serve --config FILE</code>.
-          </p>
+          <NotConfigured what={lacks} />
         ) : (
-          <form
-            className="flex flex-wrap items-center gap-x-4 gap-y-2"
-            onSubmit={(event) => {
-              event.preventDefault();
-              start.reset();
-              estimate.mutate(trial);
-            }}
-          >
+          <TrialForm trial={trial}>
             {kind === "zero-shot" && (
               <>
                 <textarea
@@ -132,17 +114,11 @@ export function TrialPanel({ editing }: { editing?: Trial }) {
               </>
             )}
             {kind === "keyword" && (
-              <label className="flex min-w-0 flex-1 basis-72 items-center gap-1.5">
-                <span className="text-muted">Pattern</span>
-                <input
-                  required
-                  spellCheck={false}
-                  className="field min-w-0 flex-1 font-mono"
-                  placeholder="before (I|we) continue|as instructed"
-                  value={pattern}
-                  onChange={({ target }) => edit({ pattern: target.value })}
-                />
-              </label>
+              <PatternField
+                placeholder="before (I|we) continue|as instructed"
+                value={pattern}
+                onChange={(pattern) => edit({ pattern })}
+              />
             )}
             {kind === "combination" && (
               <fieldset aria-label="Parts" className="flex min-w-0 flex-1 basis-72 flex-wrap items-center gap-x-4">
@@ -173,31 +149,14 @@ export function TrialPanel({ editing }: { editing?: Trial }) {
             {kind === "configured" ? (
               <Select
                 label="Configured monitor"
-                value={trial.name}
+                value={request.name}
                 choices={monitors.map(({ name, kind }) => ({ value: name, label: `${name} (${kind})` }))}
                 onChange={(configured) => edit({ configured })}
               />
             ) : (
-              <label className="flex items-center gap-1.5">
-                <span className="text-muted">Name</span>
-                <input
-                  required
-                  maxLength={100}
-                  className="field w-40"
-                  value={draft.name}
-                  onChange={({ target }) => edit({ name: target.value })}
-                />
-              </label>
+              <NameField label="Name" value={draft.name} onChange={(name) => edit({ name })} />
             )}
-            <div className="flex gap-2">
-              <Button type="submit" disabled={estimate.isPending}>
-                Estimate
-              </Button>
-              <Button tone="primary" disabled={!expected || start.isPending} onClick={() => start.mutate(trial)}>
-                Run
-              </Button>
-            </div>
-          </form>
+          </TrialForm>
         )}
         {replace && (
           <p className="text-muted">
@@ -207,14 +166,7 @@ export function TrialPanel({ editing }: { editing?: Trial }) {
         {expected && (
           <p role="status">
             {plural(expected.prefixes, "prefix", "prefixes")} to read
-            {expected.calls > 0 &&
-              `, in ${plural(expected.calls, "call")} of about ${plural(expected.tokens, "token")} in all`}
-            .{" "}
-            {expected.cost === null
-              ? "The price is unknown."
-              : expected.cost
-                ? `About ${dollarsText(expected.cost)}.`
-                : "It costs nothing."}
+            {callsAndCostText(expected)}
             {positions &&
               ` It also scores after ${positions.join(", ")} ${expected.unit}: choose that series below to see those figures.`}
           </p>

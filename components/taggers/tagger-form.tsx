@@ -1,10 +1,10 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { dollarsText } from "@/components/monitors/selection";
+import { callsAndCostText, NameField, NotConfigured, PatternField, TrialForm } from "@/components/runs/trial-form";
 import { TrialProgress } from "@/components/runs/trial-progress";
+import { useTrial } from "@/components/runs/use-trial";
 import { useApi } from "@/components/shell/api";
 import { useScope } from "@/components/study/use-scope";
-import { Button } from "@/components/ui/button";
 import { Checkbox, Segmented, Select } from "@/components/ui/controls";
 import { plural } from "@/components/ui/format";
 import { Failure } from "@/components/ui/notices";
@@ -54,32 +54,24 @@ export function TaggerForm({ editing }: { editing?: Editing }) {
     kinds: editing?.tagger.kind === "model" ? kindsText(editing.tagger.kinds) : "",
   });
   const edit = (change: Partial<typeof draft>) => setDraft({ ...draft, ...change });
-  const estimate = useMutation(api.taggers.estimate.mutationOptions());
-  const [run, setRun] = useState<number>();
-  const start = useMutation(
-    api.taggers.start.mutationOptions({
-      onSuccess(id) {
-        setRun(id);
-        estimate.reset();
-      },
-    }),
-  );
 
   const { kind, name, pattern, onlyCut, maxTokens } = draft;
   const model = draft.model || (models[0] ?? "");
   const kinds = parseKinds(draft.kinds);
   const repeated = kind === "model" && kinds.find(([tag], at) => kinds.findIndex(([other]) => other === tag) < at);
-  const trial: TaggerTrial = {
+  const request: TaggerTrial = {
     study: catalog.name,
     name,
     tagger:
       kind === "pattern" ? { kind, pattern } : { kind, model, kinds: Object.fromEntries(kinds), onlyCut, maxTokens },
     replace: name.trim() === editing?.name,
   };
-  const isCurrent = (asked: unknown) => JSON.stringify(asked) === JSON.stringify(trial);
-  // Only the exact settings that were estimated can be started.
-  const expected = isCurrent(estimate.variables) ? estimate.data : undefined;
-  const error = choices.error ?? [estimate, start].find(({ error, variables }) => error && isCurrent(variables))?.error;
+  const trial = useTrial(request, {
+    estimate: api.taggers.estimate.mutationOptions(),
+    start: api.taggers.start.mutationOptions(),
+  });
+  const { expected, run } = trial;
+  const error = choices.error ?? trial.error;
 
   return (
     <div className="space-y-3">
@@ -88,31 +80,15 @@ export function TaggerForm({ editing }: { editing?: Editing }) {
         <p className="text-[13px] text-muted">{ABOUT[kind]} It covers the whole study, whatever the filter.</p>
       </div>
       {kind === "model" && !models.length ? (
-        <p className="text-muted">
-          This server has no models. Name them in a config, and start it with <code>forkpoint serve --config FILE</code>
-          .
-        </p>
+        <NotConfigured what="models" />
       ) : (
-        <form
-          className="flex flex-wrap items-center gap-x-4 gap-y-2"
-          onSubmit={(event) => {
-            event.preventDefault();
-            start.reset();
-            estimate.mutate(trial);
-          }}
-        >
+        <TrialForm trial={trial} canEstimate={!repeated} canRun={Boolean(expected?.ranges)}>
           {kind === "pattern" ? (
-            <label className="flex min-w-0 flex-1 basis-72 items-center gap-1.5">
-              <span className="text-muted">Pattern</span>
-              <input
-                required
-                spellCheck={false}
-                className="field min-w-0 flex-1 font-mono"
-                placeholder="\b(wait|hmm|actually)\b"
-                value={pattern}
-                onChange={({ target }) => edit({ pattern: target.value })}
-              />
-            </label>
+            <PatternField
+              placeholder="\b(wait|hmm|actually)\b"
+              value={pattern}
+              onChange={(pattern) => edit({ pattern })}
+            />
           ) : (
             <>
               <label className="w-full space-y-1">
@@ -131,27 +107,10 @@ export function TaggerForm({ editing }: { editing?: Editing }) {
               )}
             </>
           )}
-          <label className="flex items-center gap-1.5">
-            <span className="text-muted">{kind === "pattern" ? "Tag" : "Name"}</span>
-            <input
-              required
-              maxLength={100}
-              className="field w-40"
-              value={name}
-              onChange={({ target }) => edit({ name: target.value })}
-            />
-          </label>
-          <div className="flex gap-2">
-            <Button type="submit" disabled={estimate.isPending || Boolean(repeated)}>
-              Estimate
-            </Button>
-            <Button tone="primary" disabled={!expected?.ranges || start.isPending} onClick={() => start.mutate(trial)}>
-              Run
-            </Button>
-          </div>
-        </form>
+          <NameField label={kind === "pattern" ? "Tag" : "Name"} value={name} onChange={(name) => edit({ name })} />
+        </TrialForm>
       )}
-      {trial.replace && (
+      {request.replace && (
         <p className="text-muted">
           Running a change replaces the tags of {visible(name)}. To keep both, give it another name.
         </p>
@@ -160,14 +119,7 @@ export function TaggerForm({ editing }: { editing?: Editing }) {
         <p role="status">
           {kind === "pattern" ? plural(expected.ranges, "match", "matches") : plural(expected.ranges, "sentence")} to
           tag in {plural(expected.branches, "branch", "branches")}
-          {expected.calls > 0 &&
-            `, in ${plural(expected.calls, "call")} of about ${plural(expected.tokens, "token")} in all`}
-          .{" "}
-          {expected.cost === null
-            ? "The price is unknown."
-            : expected.cost
-              ? `About ${dollarsText(expected.cost)}.`
-              : "It costs nothing."}
+          {callsAndCostText(expected)}
         </p>
       )}
       {repeated && <Failure message={`The kind "${repeated[0]}" is listed twice.`} />}

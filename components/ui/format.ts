@@ -39,6 +39,10 @@ export function plural(amount: number, one: string, many = `${one}s`): string {
   return `${count(amount)} ${amount === 1 ? one : many}`;
 }
 
+export const twoDigits: Format = (value) => value.toLocaleString("en", { maximumSignificantDigits: 2 });
+
+export const dollarsText: Format = (dollars) => `$${dollars >= 1 ? dollars.toFixed(2) : twoDigits(dollars)}`;
+
 export const listed = (names: string[]) => new Intl.ListFormat("en-GB").format(names);
 
 export function range({ low, high }: { low: number; high: number }, format: Format = fixed2): string {
