@@ -5,28 +5,22 @@ import { nearestPosition } from "@/components/charts/axes";
 import { BandChart, type BandSeries } from "@/components/charts/band-chart";
 import { INTERVAL_KINDS } from "@/components/charts/caption";
 import { ceilingSeries } from "@/components/charts/ceiling-range";
-import { ChartPanel, TablePanel } from "@/components/charts/export-panel";
-import { estimateFigure } from "@/components/charts/table-cells";
+import { ChartPanel } from "@/components/charts/export-panel";
 import { useApi } from "@/components/shell/api";
-import { useReport } from "@/components/shell/use-report";
 import { EstimationControls, useEstimation } from "@/components/study/use-estimation";
 import { useScope } from "@/components/study/use-scope";
-import { Button } from "@/components/ui/button";
 import { seriesStyle } from "@/components/ui/colours";
-import { Checkbox, Segmented, Select } from "@/components/ui/controls";
-import { DataTable } from "@/components/ui/data-table";
-import { EstimateText } from "@/components/ui/estimate";
-import { count, fixed2 } from "@/components/ui/format";
+import { Segmented } from "@/components/ui/controls";
 import { Loaded } from "@/components/ui/loaded";
 import { Caution, Empty } from "@/components/ui/notices";
-import { Popover } from "@/components/ui/popover";
 import { useKey, useRowKeys } from "@/components/ui/use-key";
-import { CURVE_KEYS, CURVE_METRICS, type CurveKey, curveHeading } from "@/server/analysis/metrics/metric-table";
+import { CURVE_METRICS, type CurveKey } from "@/server/analysis/metrics/metric-table";
 import { isFixed } from "@/server/core/study/cuts";
-import { visible } from "@/server/core/study/visible";
-import { axisTitle, type CurveLine, type CurvesInput, type CurvesResult, estimateRows, linesOf } from "./curve-lines";
+import { axisTitle, type CurvesInput, type CurvesResult, estimateRows, linesOf } from "./curve-lines";
+import { CurveTable } from "./curve-table";
 import { Difference } from "./difference";
 import { PointStates } from "./point-states";
+import { SplitControl } from "./split-control";
 import { FIGURES, useCurveParams } from "./use-curve-params";
 
 export function CurvesView() {
@@ -177,137 +171,5 @@ function Curves({ result, input, figure, isStale }: Props) {
       {lines.length > 1 && <Difference input={input} lines={lines} figure={figure} at={at} isStale={isStale} />}
       <CurveTable lines={lines} figure={figure} at={at} series={input.series} />
     </div>
-  );
-}
-
-const MOST_GROUPS = 24;
-const FRESH = { a: null, b: null, group: null, page: null };
-
-/** Splits the curve by a factor, or draws other studies beside this one. */
-function SplitControl() {
-  const { catalog } = useScope();
-  const [params, setParams] = useCurveParams();
-  const report = useReport();
-  const factors = catalog.factors
-    .filter(({ values }) => values.length > 1 && values.length <= MOST_GROUPS)
-    .map(({ name }) => name);
-  return (
-    <div className="flex flex-wrap items-center gap-2">
-      <Select
-        label="Split by"
-        value={params.by ?? ""}
-        choices={[{ value: "", label: "nothing" }, ...factors]}
-        onChange={(by) => setParams({ ...FRESH, by: by || null, with: null })}
-      />
-      {!report && (
-        <Popover
-          label="Other studies"
-          trigger={<Button>Other studies{params.with.length > 0 && ` (${params.with.length})`}</Button>}
-        >
-          <OtherStudies />
-        </Popover>
-      )}
-    </div>
-  );
-}
-
-function OtherStudies() {
-  const api = useApi();
-  const { catalog } = useScope();
-  const [params, setParams] = useCurveParams();
-  const { data, error } = useQuery(api.studies.list.queryOptions(undefined, { staleTime: 0 }));
-  const others = data?.filter(({ name, counts }) => name !== catalog.name && counts.cuts > 0);
-  if (!others?.length)
-    return <p className="text-muted">{error?.message ?? (others ? "No other study has cuts." : "Loading…")}</p>;
-  return (
-    <div className="grid">
-      <p className="mb-1 text-muted">Drawn under the same outcome and filter.</p>
-      {others.map(({ name, simulated }) => (
-        <Checkbox
-          key={name}
-          label={`${visible(name)}${simulated ? " (simulated)" : ""}`}
-          checked={params.with.includes(name)}
-          onChange={(checked) =>
-            setParams({
-              ...FRESH,
-              by: null,
-              with: checked ? [...params.with, name] : params.with.filter((other) => other !== name),
-            })
-          }
-        />
-      ))}
-    </div>
-  );
-}
-
-type TableProps = { lines: CurveLine[]; figure: CurveKey; at: number; series?: string };
-
-/** Every figure of the one curve, or the chosen figure of each group. */
-function CurveTable({ lines, figure, at, series = "fraction" }: TableProps) {
-  const [, setParams] = useCurveParams();
-  const [first] = lines;
-  if (!first) return null;
-  const columns =
-    lines.length > 1
-      ? lines.flatMap(({ label, curve }) =>
-          figure === "ceiling"
-            ? [
-                { title: `${label}, lower end`, curve, figure },
-                { title: `${label}, upper end`, curve, figure: "ceilingHigh" as CurveKey },
-              ]
-            : { title: label, curve, figure },
-        )
-      : CURVE_KEYS.filter((key) => key === figure || first.curve.some((point) => point[key].value !== null)).map(
-          (key) => ({ title: curveHeading(key), curve: first.curve, figure: key }),
-        );
-
-  return (
-    <TablePanel
-      title="Values"
-      caption={`${lines.length > 1 ? `${CURVE_METRICS[figure].title}, with its` : "Each with its"} 95% interval and the number of states.`}
-      intervalKind={INTERVAL_KINDS.bootstrap}
-      note={`${lines.length > 1 ? `${CURVE_METRICS[figure].title}. ` : ""}n counts states.`}
-      table={() => ({
-        head: [series === "fraction" ? "f" : series, ...columns.map(({ title }) => title)],
-        rows: first.curve.map((point, row) => [
-          point.at,
-          ...columns.map(({ curve, figure }) => curve[row] && estimateFigure(curve[row][figure])),
-        ]),
-      })}
-    >
-      <DataTable
-        label="The curves' values"
-        className="whitespace-nowrap"
-        rows={first.curve}
-        rowKey={(point) => point.at}
-        isCurrent={(point) => point.at === at}
-        columns={[
-          {
-            title: series === "fraction" ? "f" : series === "words" ? "Words" : "Tokens",
-            isHeader: true,
-            cell: (point) => (
-              <button
-                type="button"
-                title="List the states behind this point"
-                className="link"
-                onClick={() => {
-                  void setParams({ at: point.at, page: null });
-                  scrollTo({ top: 0 });
-                }}
-              >
-                {(series === "fraction" ? fixed2 : count)(point.at)}
-              </button>
-            ),
-          },
-          ...columns.map(({ title, curve, figure }) => ({
-            title: visible(title),
-            cell(_: unknown, row: number) {
-              const estimate = curve[row]?.[figure];
-              return estimate && <EstimateText estimate={estimate} />;
-            },
-          })),
-        ]}
-      />
-    </TablePanel>
   );
 }

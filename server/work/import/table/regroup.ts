@@ -5,7 +5,7 @@ import type { Column, Columns } from "@/server/work/import/columns";
 import { shortHash } from "@/server/work/import/episode/short-names";
 import type { BranchIds, Sink } from "@/server/work/import/sink";
 import { joinId, type Row } from "./row";
-import { extraKey } from "./row-writer";
+import { extraKey } from "./row-reader";
 import type { Survey } from "./survey-table";
 
 // The same rows may be in the study already, under other ids: from an import whose state had fewer of the columns, or

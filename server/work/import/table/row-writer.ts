@@ -1,17 +1,17 @@
 import { hash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { Message } from "@/server/core/study/message";
-import { FORMAT_VERSION, type RecordOf } from "@/server/core/study/records";
+import { FORMAT_VERSION } from "@/server/core/study/records";
 import { splitEpisode } from "@/server/core/study/split-episode";
 import { RecordError } from "@/server/core/study/user-error";
 import type { Column, Columns } from "@/server/work/import/columns";
 import type { Sink } from "@/server/work/import/sink";
 import type { Row } from "./row";
+import { RowReader } from "./row-reader";
 import { fingerprint, kindOf, type Survey } from "./survey-table";
 import { isTotalName, isTotalRow } from "./total-rows";
 
 type At = { state: string; branch: string; series?: string; f: number };
-type CutFields = Pick<RecordOf<"cut">, "offset" | "tokens" | "counts" | "approximate">;
 type StoredState = {
   prompt?: string;
   factors: Set<string>;
@@ -34,13 +34,6 @@ export type TablePart = { columns: Columns; idPrefix: string };
 
 // A table holds only part of a record, so it never erases what another source stored.
 const MERGE = { merge: true };
-/** A column of one of these names is stored as `column:NAME`. The list is fixed, so that exports keep their keys. */
-const RECORD_KEYS = new Set(
-  `type format name description outcome selection simulated id factors context injections origin environment state branch
-  reasoning messages outcomes error usage series f offset tokens counts approximate openings continuation monitor value
-  rationale sawAnswer by kind note`.split(/\s+/),
-);
-export const extraKey = (name: string) => (RECORD_KEYS.has(name) ? `column:${name}` : name);
 const REPEATED =
   "Rows that repeat the ids of an earlier row, and replaced it (to keep both, add a column to the state, as in --map state=model+condition)";
 const ADDED = "Continuations without an id, added to others at their cut (an edited copy of a file counts twice)";
@@ -56,6 +49,7 @@ export class RowWriter {
   private readonly columns: Columns;
   private readonly factors: Column[];
   private readonly varying: Column[];
+  private readonly read: RowReader;
   private readonly unknown: string[] | undefined;
   private lastCut = "";
   private hasStudy = false;
@@ -74,6 +68,7 @@ export class RowWriter {
     this.columns = { ...part.columns, single: { ...single, messages }, others: rest };
     this.factors = rest.filter(({ name }) => !survey.varying.has(name));
     this.varying = rest.filter(({ name }) => survey.varying.has(name));
+    this.read = new RowReader(this.columns, this.varying);
   }
 
   put(row: Row, number: number): void {
@@ -86,8 +81,11 @@ export class RowWriter {
     const kind = kindOf(row, this.columns);
     // Every cell is read before anything is stored, so that a skipped row leaves nothing behind.
     const scores = this.readScores(row, at);
-    const sample = kind === "branch" || kind === "continuation" ? this.readSample(row, state) : undefined;
-    const cut = f === undefined ? this.refuseCutCells(row) : this.readCut(row, kind);
+    const sample =
+      kind === "branch" || kind === "continuation"
+        ? { ...this.read.sample(row), ...this.otherPrompt(row, state) }
+        : undefined;
+    const cut = f === undefined ? this.read.refuseCutCells(row) : this.read.cut(row, kind);
     const transcript = sample && row.messages(single.messages);
     const { unknown, part } = this;
 
@@ -141,7 +139,7 @@ export class RowWriter {
     const isGiven = (column: Column) => (isOwnRow ? row.name(column) !== "" : !row.isBlank(column));
     const fresh = this.factors.filter((column) => !stored.factors.has(column.name) && isGiven(column));
     // A transcript's own opening says more than a prompt beside it.
-    const prompt = stored.prompt === undefined && !opening?.length ? this.prompt(row) : undefined;
+    const prompt = stored.prompt === undefined && !opening?.length ? this.read.prompt(row) : undefined;
     if (!known || fresh.length || prompt) {
       const value = row.value(this.columns.single.prompt);
       const context = prompt && (Array.isArray(value) ? value : [{ role: "user", content: prompt }]);
@@ -186,7 +184,7 @@ export class RowWriter {
   /** A state has one context. A transcript that began otherwise keeps its own start, so that nothing is lost. */
   private placeEpisode(row: Row, state: string, episode: ReturnType<typeof splitEpisode>, whole?: Message[]) {
     const { reasoning: column, response } = this.columns.single;
-    const [prompt, answer] = [this.prompt(row), row.prose(response)];
+    const [prompt, answer] = [this.read.prompt(row), row.prose(response)];
     const beside = { ...(prompt && episode.context.length && { prompt }), ...(answer && { response: answer }) };
     if (episode.context.length) {
       const known = this.sink.storedState(state)?.context;
@@ -219,71 +217,12 @@ export class RowWriter {
     this.sink.put({ type: "study", format: FORMAT_VERSION, name: this.sink.study, ...header }, MERGE);
   }
 
-  private prompt(row: Row): string | undefined {
-    const { prompt } = this.columns.single;
-    return row.isBlank(prompt) ? undefined : row.text(prompt);
-  }
-
-  private readSample(row: Row, state: string) {
-    const { single, outcomes } = this.columns;
-    const verdicts = outcomes
-      .filter(({ isAbsent }) => !isAbsent)
-      .map((column) => [column.name, row.verdict(column)] as const);
-    const applicable = verdicts.filter(([, verdict]) => verdict !== undefined);
-    const [response, answer] = [row.value(single.response), row.prose(single.response)];
-    const [prompt, first] = [this.prompt(row), this.written.states.get(state)?.prompt];
-    const isOtherPrompt = prompt && first && fingerprint(prompt) !== first;
-    if (isOtherPrompt) this.sink.count("Rows whose prompt differs from their state's, and is kept with the row");
-    return {
-      ...this.readExtra(row),
-      ...(isOtherPrompt && { prompt }),
-      reasoning: row.flag(single["sample:empty-reasoning"]) ? "" : row.prose(single.reasoning),
-      messages: Array.isArray(response)
-        ? response
-        : answer === undefined
-          ? undefined
-          : [{ role: "assistant", content: answer }],
-      outcomes: applicable.length ? Object.fromEntries(applicable) : undefined,
-      error: row.prose(single["sample:error"]),
-    };
-  }
-
-  private readCut(row: Row, kind: ReturnType<typeof kindOf>): CutFields | undefined {
-    const { single, outcomes } = this.columns;
-    const [offset, tokens] = [row.count(single.offset), row.count(single["cut:tokens"])];
-    if (kind !== "counts") return offset === undefined && tokens === undefined ? undefined : { offset, tokens };
-
-    const conflicting = [single.continuation, ...outcomes].find((column) => !row.isMissing(column));
-    if (conflicting)
-      throw new RecordError(
-        conflicting.header,
-        "is given beside positive and n. A row is one sample or a cut's counts",
-      );
-    const tallies = this.columns.counts.flatMap((columns) => {
-      const [positive, n] = [row.count(columns.positive), row.count(columns.n)];
-      if (!n && !positive) return [];
-      if (n === undefined) throw new RecordError(columns.n.header, "is empty, but positive is given");
-      if (positive === undefined) throw new RecordError(columns.positive.header, "is empty, but n is given");
-      if (positive > n) throw new RecordError(columns.positive.header, `${positive} is more than n, which is ${n}`);
-      return [[columns.outcome, { positive, n }] as const];
-    });
-    const counts = tallies.length ? Object.fromEntries(tallies) : undefined;
-    return { ...this.readExtra(row), offset, tokens, counts, approximate: row.flag(single["cut:approximate"]) };
-  }
-
-  /** A continuation whose f was lost would otherwise replace its branch. */
-  private refuseCutCells(row: Row): undefined {
-    const { single, counts } = this.columns;
-    const stray = [single.continuation, ...counts.map(({ positive }) => positive)].find(
-      (column) => !row.isMissing(column),
-    );
-    if (!stray) return undefined;
-    if (!single.f)
-      throw new RecordError(stray.header, "needs a column f, the cut's fraction. Name it with --map f=COLUMN");
-    throw new RecordError(
-      single.f.header,
-      `is empty, which marks the branch's own row, but "${stray.header}" is given`,
-    );
+  /** A prompt other than the state's is kept with the row. */
+  private otherPrompt(row: Row, state: string): { prompt: string } | undefined {
+    const [prompt, first] = [this.read.prompt(row), this.written.states.get(state)?.prompt];
+    if (!prompt || !first || fingerprint(prompt) === first) return undefined;
+    this.sink.count("Rows whose prompt differs from their state's, and is kept with the row");
+    return { prompt };
   }
 
   private readScores(row: Row, at: At) {
@@ -299,14 +238,9 @@ export class RowWriter {
       }
       // A table of scores alone stores no state, so its constant columns stay with the scores too.
       const kept = this.survey.states.get(at.state)?.branches.size ? undefined : this.columns.others;
-      const extra = kindOf(row, this.columns) === "scores" ? this.readExtra(row, kept) : {};
+      const extra = kindOf(row, this.columns) === "scores" ? this.read.extra(row, kept) : {};
       return [{ key, score: { ...extra, monitor: column.name, value, sawAnswer: row.flag(column.sawAnswer) } }];
     });
-  }
-
-  private readExtra(row: Row, columns = this.varying): Record<string, unknown> {
-    const entries = columns.map((column) => [extraKey(column.name), row.value(column)] as const);
-    return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
   }
 
   /** Without ids, the rows of an edited copy cannot be told from new samples. */
