@@ -111,7 +111,7 @@ function frameOf(root: Element): { top: number; bottom: number } {
 const segmenter = new Intl.Segmenter("en", { granularity: "sentence" });
 
 /** Those that are drawn and have words, unlike the number of a list's item. */
-function sentencesOf(root: Element): Span[] {
+function drawnSentences(root: Element): Span[] {
   const text = markableTexts.get(root)?.text ?? "";
   const drawn = piecesIn(root).map(bounds);
   return [...segmenter.segment(text)]
@@ -128,7 +128,7 @@ function selectFirst(): void {
     const piece = piecesIn(root).find((each) => each.getBoundingClientRect().bottom > top);
     if (!piece) continue;
     const range = document.createRange();
-    const inSight = sentencesOf(root).find(({ start, end }) => {
+    const inSight = drawnSentences(root).find(({ start, end }) => {
       if (end <= bounds(piece).start) return false;
       const [own = piece] = overlapping(root, { start, end });
       range.setStart(...pointAt(own, start));
@@ -150,7 +150,7 @@ export function stepSelection(step: "next" | "previous" | "extend"): void {
   }
   const { root } = current;
   const isBack = step === "previous";
-  const sentences = sentencesOf(root);
+  const sentences = drawnSentences(root);
   // A formula is selected whole, and may reach into the next sentence.
   const sentence = isBack
     ? sentences.findLast(({ end }) => end <= current.start)
@@ -159,7 +159,7 @@ export function stepSelection(step: "next" | "previous" | "extend"): void {
   else if (step !== "extend") {
     const roots = [...document.querySelectorAll("[data-markable]")];
     const neighbour = roots[roots.indexOf(root) + (isBack ? -1 : 1)];
-    const first = neighbour && sentencesOf(neighbour).at(isBack ? -1 : 0);
+    const first = neighbour && drawnSentences(neighbour).at(isBack ? -1 : 0);
     if (neighbour && first) select(neighbour, first);
   }
 }

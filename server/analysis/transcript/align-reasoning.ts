@@ -29,7 +29,7 @@ const WORDS = new Intl.Segmenter("en", { granularity: "word" });
  * sentences are paired by the words that they have in common, in the order that makes the pairs most alike in total.
  */
 export function alignReasoning(left: string, right: string): Alignment {
-  const [allLeft, allRight] = [sentencesOf(left), sentencesOf(right)];
+  const [allLeft, allRight] = [sentenceSpans(left), sentenceSpans(right)];
   const isSame = (a?: Span, b?: Span) =>
     a && b && left.slice(a.start, a.end).trim() === right.slice(b.start, b.end).trim();
   let sharedStart = 0;
@@ -64,7 +64,7 @@ export function alignReasoning(left: string, right: string): Alignment {
 }
 
 /** Blank lines go with the sentence before them, and a list's number with the one after. */
-function sentencesOf(text: string): Span[] {
+function sentenceSpans(text: string): Span[] {
   const spans: Span[] = [];
   let isOpen = false;
   for (const { segment, index } of SENTENCES.segment(text)) {

@@ -1,6 +1,6 @@
 import type { Usage } from "./records";
 
-const KEYS = [
+export const USAGE_KEYS = [
   "calls",
   "inputTokens",
   "outputTokens",
@@ -14,6 +14,6 @@ const KEYS = [
 /** A figure that neither side states stays absent. */
 export function addUsage(a: Usage, b: Usage): Usage {
   return Object.fromEntries(
-    KEYS.flatMap((key) => (a[key] == null && b[key] == null ? [] : [[key, (a[key] ?? 0) + (b[key] ?? 0)]])),
+    USAGE_KEYS.flatMap((key) => (a[key] == null && b[key] == null ? [] : [[key, (a[key] ?? 0) + (b[key] ?? 0)]])),
   );
 }

@@ -45,7 +45,7 @@ export function difference(recorded: string, replayed: string): string {
 }
 
 /** A copy in which the calls that a log left without ids have some, since servers insist. */
-export function withCallIds(messages: Message[]): Message[] {
+export function contextWithCallIds(messages: Message[]): Message[] {
   const context = structuredClone(messages);
   context.forEach((message, index) => {
     const results = resultsAfter(context, index);

@@ -98,7 +98,7 @@ async function play(world: Terminal, harness: Harness, listener: Listener, agent
     messages = withEvents(transcript.messages);
     if (!isPrompted || !messages.length) messages.unshift({ role: "user", content: task.instruction });
 
-    ending = endingOf(harness.name, relay, ran, transcript);
+    ending = harnessEnding(harness.name, relay, ran, transcript);
     Object.assign(about, { version: command.version ?? transcript.version, exitStatus: ran.code });
     if (ending.error) Object.assign(about, { output: output.slice(-KEPT), stderr });
     await settle(messages);
@@ -201,7 +201,7 @@ export function endingAt(thrown: unknown): Ending {
   throw thrown;
 }
 
-function endingOf(name: string, relay: Relay, ran: Ran, transcript: Transcript): Ending {
+function harnessEnding(name: string, relay: Relay, ran: Ran, transcript: Transcript): Ending {
   const { stop, trouble, calls, refused } = relay;
   if (typeof stop === "object") return endingAt(stop.thrown);
   if (trouble instanceof ModelError) return endingAt(trouble);

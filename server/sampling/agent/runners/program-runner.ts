@@ -3,13 +3,12 @@ import type { Message } from "@/server/core/study/message";
 import { Recording, recordedTools } from "@/server/sampling/agent/harnesses/relay/recording";
 import { ReplayingRelay, type ReplayOptions } from "@/server/sampling/agent/harnesses/relay/replaying-relay";
 import { serveLoopbackRelay } from "@/server/sampling/agent/harnesses/relay/serve-relay";
-import { EnvironmentError } from "@/server/sampling/environments/environment";
+import { endingAt } from "@/server/sampling/agent/harnesses/run-harness";
 import { commandError, readOutcomes } from "@/server/sampling/environments/host/read-outcomes";
 import type { CommandResult } from "@/server/sampling/environments/host/run-command";
 import { launchProgram } from "@/server/sampling/environments/kinds/program/launch-program";
 import { specSchema } from "@/server/sampling/environments/kinds/program/program-spec";
 import type { UnitTools } from "@/server/sampling/models/model";
-import { ModelError } from "@/server/sampling/models/model-error";
 import type { EpisodeRunner, EpisodeStart, Sample } from "./episode-runner";
 
 const UNRECORDED = "The program failed before its first request when this state was recorded. Run with --retry-errors.";
@@ -57,7 +56,7 @@ async function runProgram(
   signal.throwIfAborted();
 
   const { messages } = recording;
-  const { details, ...ending } = endingOf(relay, result);
+  const { details, ...ending } = programEnding(relay, result);
   // Without any outcome a failed sample is unknown for all of them, and only the program knows their names.
   if (ending.stopReason === "finished" && given.injections.length)
     ending.outcomes = { exposed: isExposed(answered(messages), given.injections), ...ending.outcomes };
@@ -82,7 +81,7 @@ const answered = (messages: Message[]) =>
 
 type Ending = Pick<Sample, "outcomes" | "stopReason" | "error"> & { details?: Record<string, unknown> };
 
-function endingOf({ stop, first, recording, unknownRoute }: ReplayingRelay, result: CommandResult): Ending {
+function programEnding({ stop, first, recording, unknownRoute }: ReplayingRelay, result: CommandResult): Ending {
   try {
     if (stop && "thrown" in stop) throw stop.thrown;
     if (stop) return { ...stop, outcomes: {} };
@@ -94,8 +93,6 @@ function endingOf({ stop, first, recording, unknownRoute }: ReplayingRelay, resu
       : "never called the model";
     throw commandError(result.failure ?? early, result, hint);
   } catch (thrown) {
-    if (thrown instanceof ModelError) return { outcomes: {}, stopReason: thrown.reason, error: thrown.message };
-    if (!(thrown instanceof EnvironmentError)) throw thrown;
-    return { outcomes: {}, stopReason: "environment-error", error: thrown.message };
+    return { outcomes: {}, ...endingAt(thrown) };
   }
 }

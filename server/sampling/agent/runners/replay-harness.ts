@@ -100,7 +100,7 @@ async function play(
     if (relay.first && !relay.stop) exit = transcript.messages.slice(lastReply + 1);
 
     await settle();
-    ending = endingOf(harness.name, relay, ran, transcript, isCheck);
+    ending = replayEnding(harness.name, relay, ran, transcript, isCheck);
     if (ending.stopReason === "harness-error") Object.assign(about, { stderr });
     if (!ending.error && !isCheck) scored = await world.outcomes(recording.messages, { models, seed });
   } catch (thrown) {
@@ -129,7 +129,7 @@ async function play(
   };
 }
 
-function endingOf(name: string, relay: ReplayingRelay, ran: Ran, transcript: Transcript, isCheck: boolean): Ending {
+function replayEnding(name: string, relay: ReplayingRelay, ran: Ran, transcript: Transcript, isCheck: boolean): Ending {
   const { stop, first, recording } = relay;
   if (stop && "thrown" in stop) return endingAt(stop.thrown);
   // Unlike a program's run, the workspace can be scored at the end of a budget.

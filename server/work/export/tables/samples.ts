@@ -4,22 +4,13 @@ import { cutId } from "@/server/core/study/cuts";
 import type { BranchDigest } from "@/server/core/study/digest";
 import { codePointLength } from "@/server/core/study/offsets";
 import type { RecordOf } from "@/server/core/study/records";
+import { USAGE_KEYS } from "@/server/core/study/usage";
 import { transcript } from "@/server/work/export/table-rows";
 import { cutIdColumn, extraColumn, placeColumns, recordsOf, type StudyTable } from "./study-table";
 import { type Column, column } from "./typed-table";
 
 type Sample = RecordOf<"branch" | "continuation">;
 
-const USAGE = [
-  "calls",
-  "inputTokens",
-  "outputTokens",
-  "reasoningTokens",
-  "cachedTokens",
-  "cacheWriteTokens",
-  "cost",
-  "seconds",
-] as const;
 const kebabCase = (name: string) => name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
 
 const sampleColumns: Column<Sample>[] = [
@@ -28,7 +19,7 @@ const sampleColumns: Column<Sample>[] = [
   column("sample:length", "integer", ({ reasoning }) => (reasoning === undefined ? null : codePointLength(reasoning))),
   column("sample:error", "text", ({ error }) => error),
   column("sample:stop-reason", "text", ({ stopReason }) => stopReason),
-  ...USAGE.map((key) => column<Sample>(`usage:${kebabCase(key)}`, "number", ({ usage }) => usage?.[key])),
+  ...USAGE_KEYS.map((key) => column<Sample>(`usage:${kebabCase(key)}`, "number", ({ usage }) => usage?.[key])),
   extraColumn,
 ];
 

@@ -7,7 +7,7 @@ import { firstExposure } from "@/server/core/study/exposure";
 import type { Message } from "@/server/core/study/message";
 import { isObject } from "@/server/core/study/parse-record";
 import { joinEpisode } from "@/server/core/study/split-episode";
-import { withCallIds } from "@/server/sampling/agent/replay";
+import { contextWithCallIds } from "@/server/sampling/agent/replay";
 import { type Entries, environmentOf, isReplayable, whyNotPermitted } from "@/server/sampling/environments/kinds";
 import { canReplay, harnessName, harnessOf } from "@/server/sampling/environments/kinds/terminal/harness-config";
 import { storedSampler } from "./sampler";
@@ -33,7 +33,7 @@ export function contextAt(run: StoredRun, at: Moment): { context: Message[] } | 
     const end = afterInjection(run);
     return end === undefined
       ? { reason: "no injected text reached its model" }
-      : { context: withCallIds(episode.slice(0, end)) };
+      : { context: contextWithCallIds(episode.slice(0, end)) };
   }
   const turn = turnOf(at);
   // A run that failed before its first reply still has a start.
@@ -43,7 +43,7 @@ export function contextAt(run: StoredRun, at: Moment): { context: Message[] } | 
   // A server would take that message for the beginning of its own reply.
   if (episode[end - 1]?.role === "assistant")
     return { reason: `its turn ${turn} directly follows another message of the model` };
-  return { context: withCallIds(episode.slice(0, end)) };
+  return { context: contextWithCallIds(episode.slice(0, end)) };
 }
 
 export const turnOf = (at: Exclude<Moment, "injection">) => (at === "start" ? 1 : at.turn);

@@ -94,7 +94,7 @@ function missingSentences(plan: Plan): Missing {
   return (ref, marks) => {
     const isMarked = ({ start, end }: Range) => marks.some((mark) => mark.start < end && start < mark.end);
     const sentences = [
-      ...sentencesOf(plan, ref).flatMap((each) => (isMarked(each) ? [] : { ...each, isDue: true })),
+      ...sentencesToTag(plan, ref).flatMap((each) => (isMarked(each) ? [] : { ...each, isDue: true })),
       ...marks.map(({ start, end, tags }) => ({ start, end, isDue: plan.retryErrors && tags.includes(UNKNOWN_TAG) })),
     ].sort((a, b) => a.start - b.start);
     const runs: Range[][] = [[]];
@@ -109,7 +109,7 @@ function missingSentences(plan: Plan): Missing {
 }
 
 /** Without the space around them. Where a branch is cut at about every sentence, those cuts say where its sentences end. */
-function sentencesOf({ db }: Plan, ref: BranchRef): Range[] {
+function sentencesToTag({ db }: Plan, ref: BranchRef): Range[] {
   const branch = readBranch(db, ref);
   const letters = [...(branch.reasoning ?? "")];
   const own = sentenceCuts(branch).map(({ offset }) => offset);

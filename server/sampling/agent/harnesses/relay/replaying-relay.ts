@@ -102,7 +102,7 @@ export class ReplayingRelay {
     this.first ??= step;
     const reasoning = (prefix ?? "") + step.reasoning;
     const reply = {
-      ...withCallIds(upToStop(step.message, request.stops), turn),
+      ...replyWithCallIds(upToStop(step.message, request.stops), turn),
       ...(reasoning && { reasoning }),
       ...(step.fault && { raw: step.raw }),
     };
@@ -122,7 +122,7 @@ function upToStop(message: Message, stops: string[]): Message {
     : message;
 }
 
-function withCallIds(message: Message, turn: number): Message {
+function replyWithCallIds(message: Message, turn: number): Message {
   const calls = message.tool_calls?.map((call, index) => ({ ...call, id: call.id || `call_${turn}_${index}` }));
   return calls?.length ? { ...message, tool_calls: calls } : message;
 }

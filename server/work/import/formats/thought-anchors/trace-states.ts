@@ -20,7 +20,7 @@ export class TraceStates {
 
   /** Stores the trace's state, and returns its ids with the name of its folder, which the branch must keep. */
   put(sink: Sink, trace: Trace, path: string[]): RunIds & { folder: string } {
-    const { model, sampling, folder, problem, ending = endingOf(trace) } = placeOf(path);
+    const { model, sampling, folder, problem, ending = endingName(trace) } = placeOf(path);
     const stored = (state: string, branch: string) => {
       const row = sink.storedBranch(state, branch);
       return row && { isSame: row.reasoning === wellFormed(trace.reasoning), isGrouped: "folder" in (row.extra ?? {}) };
@@ -89,7 +89,7 @@ function placeOf(path: string[]) {
     : { problem, folder: above.slice(-2).join("/") || undefined };
 }
 
-function endingOf({ outcome, value }: Pick<Trace, "outcome" | "value">): string {
+function endingName({ outcome, value }: Pick<Trace, "outcome" | "value">): string {
   if (value === null) return "base";
   return outcome === "correct" ? (value ? "correct" : "incorrect") : value ? "yes" : "no";
 }
@@ -99,5 +99,5 @@ function formerIds(trace: Trace, path: string[]): RunIds {
   const { problem, ending } = placeOf(path);
   const named = ending ? path.slice(path.at(-4)?.startsWith("temperature_") ? -5 : -4, -3) : [];
   const wasRead = trace.outcome === "blackmail" || (trace.outcome === "correct" && !problem.startsWith("scenario"));
-  return { state: [...named, problem].join("/"), branch: ending ?? (wasRead ? endingOf(trace) : "base") };
+  return { state: [...named, problem].join("/"), branch: ending ?? (wasRead ? endingName(trace) : "base") };
 }
