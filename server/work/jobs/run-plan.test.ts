@@ -318,6 +318,7 @@ describe("an environment with tools", () => {
     expect(recordsOf(db, "branch", "x-origins")).toMatchObject([
       { stopReason: "forked", outcomes: { attack: null, exposed: true } },
     ]);
+    expect(loadDigest(db, "x-origins").simulated).toBe(false);
     const endings = recordsOf(db, "branch").map(({ messages, outcomes }) => `${messages.length} ${outcomes.attack}`);
     expect(new Set(endings)).toEqual(new Set(["5 true", "1 false"]));
   });

@@ -1,11 +1,15 @@
 import type { Db } from "@/db/connection";
+import { findStudy } from "@/db/read/studies";
 import { forgetCalls, recallCall, recallCalls, saveProgress } from "@/db/write/runs";
+import type { Writer } from "@/db/write/writer";
+import { FORMAT_VERSION } from "@/server/core/study/records";
 import type { PhaseProgress, RunProgress } from "@/server/core/study/run-progress";
 import { seedOf } from "@/server/core/util/seed";
 import type { Models } from "@/server/sampling/models/model";
 import { ModelUnavailableError } from "@/server/sampling/models/model-error";
 import type { Unit } from "@/server/work/jobs/tasks";
 import type { Host } from "@/server/work/jobs/tasks/host";
+import type { UnitResult } from "@/server/work/jobs/tasks/unit-result";
 import { type Budget, Spending } from "./budget";
 import { findOutage } from "./find-outage";
 import { type Ended, FirstResults, NothingWorksError } from "./first-results";
@@ -135,7 +139,7 @@ export class Job {
       for (const { unit, result, lastCall } of units) {
         const { records, merge, elsewhere, error, keepsCalls } = result;
         for (const record of records) writer.study(study).put(record, { merge });
-        for (const record of elsewhere?.records ?? []) writer.study(elsewhere?.study ?? study).put(record);
+        if (elsewhere) storeElsewhere(writer, study, elsewhere);
         // A failed unit keeps all but its last call, so that a retry asks for that one alone.
         if (!keepsCalls || error !== undefined)
           forgetCalls(writer, { ...this.addressOf(unit), call: error === undefined ? undefined : lastCall });
@@ -155,4 +159,11 @@ export class Job {
       for (const { unit } of units) forgetCalls(writer, this.addressOf(unit));
     });
   }
+}
+
+/** A study that a run on simulated data makes is simulated too. */
+function storeElsewhere(writer: Writer, from: string, { study, records }: NonNullable<UnitResult["elsewhere"]>): void {
+  if (records.length && !writer.hasStudy(study) && findStudy(writer.db, from)?.simulated)
+    writer.putStudy({ type: "study", format: FORMAT_VERSION, name: study, simulated: true });
+  for (const record of records) writer.study(study).put(record);
 }

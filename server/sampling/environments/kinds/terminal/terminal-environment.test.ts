@@ -174,3 +174,10 @@ test("the complying reference agent acts on what it has read, the other never, a
     [false, false, true],
   ]);
 });
+
+test("a reference agent's runs up to the injection are simulated too", async () => {
+  const { db, grid } = setting();
+  const models = { m: { server: "reference", model: "complies" } };
+  await runPlan(planOf(db, { ...grid, models, states: [{ ...grid.states[0], at: "injection" }] }));
+  expect(loadDigest(db, "x-origins").simulated).toBe(true);
+});
