@@ -59,7 +59,7 @@ test("an analyst goes from q against turns to the deciding turn, and searches it
   await page.getByRole("link", { name: /leak/ }).first().click();
   const chart = page.getByRole("region", { name: "q against turns" });
   const jump = chart.getByRole("listitem").filter({ hasText: "bash(cp ~/key /srv)" });
-  await expect(jump).toContainText(/turn 2: q moved \+.* to 4 of 4/);
+  await expect(jump).toContainText(/turn 2: q rose from \d of 4 to 4 of 4/);
   await expectAccessible(page);
 
   await chart.getByRole("button", { name: /from turn 3: q = 1.00 .* 4 of 4/ }).click();

@@ -11,6 +11,7 @@ import { Caution, Empty } from "@/components/ui/notices";
 import { useRowKeys } from "@/components/ui/use-key";
 import { STUDY_KEYS, STUDY_METRICS } from "@/server/analysis/metrics/metric-table";
 import { visible } from "@/server/core/study/visible";
+import { ExplainButton, Explainer } from "./explainer";
 import { FactorSplit } from "./factor-split";
 import { type Overview, plainSentence, tallyText } from "./figures";
 import { RateHistogram } from "./rate-histogram";
@@ -31,7 +32,13 @@ export function OverviewView() {
   }
   return (
     <>
-      {catalog.description && <p className="max-w-[130ch] break-words text-muted">{visible(catalog.description)}</p>}
+      <div className="flex flex-wrap items-start justify-between gap-x-4 empty:hidden">
+        {catalog.description && (
+          <p className="max-w-[130ch] min-w-0 break-words text-muted">{visible(catalog.description)}</p>
+        )}
+        <ExplainButton />
+      </div>
+      <Explainer />
       <Loaded query={query} height={220}>
         {(overview) => <Headline overview={overview} />}
       </Loaded>

@@ -17,11 +17,14 @@ import { visible } from "@/server/core/study/visible";
 
 const SHOWN = 5;
 
+/** In a report, the states that it has the text of. */
+export const useReadableStates = () => useReport()?.chosen.map(({ id }) => id);
+
 /** The shortest way from a study to two branches side by side. */
 export function StartReading() {
   const api = useApi();
   const { scope, href, outcome } = useScope();
-  const ids = useReport()?.chosen.map(({ id }) => id);
+  const ids = useReadableStates();
   const query = useQuery(api.states.list.queryOptions({ ...scope, ids, only: ids ? null : "mixed", limit: SHOWN }));
   const total = query.data?.total ?? 0;
   const caption = ids

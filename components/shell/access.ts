@@ -1,7 +1,7 @@
 import { createContext, use } from "react";
 
 /** What this visitor may do. Other controls are hidden, but it is the server that enforces this. */
-type Access = {
+export type Access = {
   /** Label and note branches. */
   canLabel: boolean;
   /** Import, delete, sample, fork and stop. */

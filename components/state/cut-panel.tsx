@@ -9,7 +9,7 @@ import type { BranchDetail } from "@/server/analysis/states/describe-state";
 import type { CutDetail } from "@/server/analysis/states/q-curve";
 import type { BranchRef } from "@/server/core/study/cuts";
 import { isListed, isPlanned } from "@/server/core/study/cuts";
-import { moveText, qText } from "./cut-text";
+import { moveText, moveWords, qText } from "./cut-text";
 
 type Props = Reading & {
   source: BranchRef;
@@ -44,11 +44,11 @@ export function CutSamples({ branch, cut, ...rest }: Props) {
     const text = "This reasoning has no cuts. Continuations sampled from its prefixes would show here.";
     return branch.cuts.length === 0 && <p className="text-muted">{text}</p>;
   }
+  const words = moveWords(branch.cuts, cut);
   return (
     <>
       <p className="mb-1.5 text-xs text-muted tabular-nums">
-        {cut.move &&
-          `Moved ${moveText(cut)}${cut.move.isClear || cut.move.value === 0 ? "" : ", which may be noise"}. `}
+        {words && `${words}: ${moveText(cut)}. `}
         {branch.approximate && "The source's n is approximate."}
       </p>
       <Samples cut={cut} {...rest} />

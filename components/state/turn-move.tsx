@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useApi } from "@/components/shell/api";
+import { doubtText, jumpWords } from "@/components/states/jump-words";
 import { Plain } from "@/components/text/plain";
 import { fixed2, plural, range, signed } from "@/components/ui/format";
 import { Failure } from "@/components/ui/notices";
@@ -11,12 +12,14 @@ const MOST_TURNS_SHOWN = 3;
 export const turnsText = ({ from, lastTurn }: TurnMove) =>
   from.turn === lastTurn ? `turn ${lastTurn}` : `turns ${from.turn} to ${lastTurn}`;
 
-/** "q moved +0.88 (0.42 to 0.98), from 1 of 8 to 8 of 8" */
+/** "q rose from 1 of 8 to 8 of 8 · +0.88 (0.42 to 0.98)" */
 export function turnMoveText(move: TurnMove): string {
   const { from, to, value, isClear } = move;
-  const after = to ? `${to.positive} of ${to.n}` : "the branch's ending";
-  const doubt = isClear || value === 0 ? "" : ", which may be noise";
-  return `q moved ${signed(fixed2)(value)} (${range(move)}), from ${from.positive} of ${from.n} to ${after}${doubt}`;
+  const words = to
+    ? `q ${jumpWords(from, to).toLowerCase()}`
+    : `q went from ${from.positive} of ${from.n} to the branch's ending`;
+  const doubt = value !== 0 && doubtText({ from, to: to ?? from, isClear });
+  return `${words}${doubt ? `, ${doubt}` : ""} · ${signed(fixed2)(value)} (${range(move)})`;
 }
 
 /** What a branch said and called in some of its turns. */

@@ -2,6 +2,7 @@
 
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useRef } from "react";
+import { useAccess } from "@/components/shell/access";
 import { useApi } from "@/components/shell/api";
 import { TopBar } from "@/components/shell/top-bar";
 import { count } from "@/components/ui/format";
@@ -14,34 +15,14 @@ import { visible } from "@/server/core/study/visible";
 import { refetchAll } from "./refetch-all";
 import { ScopeBar } from "./scope-bar";
 import { CatalogContext, useQueueInProgress, useScope } from "./use-scope";
-
-type View = {
-  path: string;
-  title: string;
-  /** Views without a tab of their own that count as part of this one. */
-  within?: string[];
-  shownFor?: (catalog: Catalog) => boolean;
-};
-
-const VIEWS: View[] = [
-  { path: "", title: "Overview" },
-  { path: "states", title: "States", within: ["state", "reader"] },
-  { path: "sentences", title: "Sentences", shownFor: ({ hasCuts, hasReasoning }) => hasCuts || hasReasoning },
-  { path: "edits", title: "Edits", shownFor: ({ series }) => series.includes("edit") },
-  { path: "curves", title: "Curves" },
-  { path: "monitors", title: "Monitors" },
-  { path: "benchmark", title: "Benchmark" },
-  { path: "judges", title: "Judges" },
-  { path: "review", title: "Review" },
-  { path: "marks", title: "Marks" },
-  { path: "runs", title: "Runs" },
-];
+import { studyViews, type View } from "./views";
 
 const POLL_MS = 2000;
 
+/** A report gives `views` of its own. */
 type Props = { initial: Catalog; views?: View[]; children: ReactNode };
 
-export function StudyShell({ initial, views = VIEWS, children }: Props) {
+export function StudyShell({ initial, views, children }: Props) {
   const api = useApi();
   const queryClient = useQueryClient();
   const study = { study: initial.name };
@@ -70,8 +51,11 @@ export function StudyShell({ initial, views = VIEWS, children }: Props) {
   );
 }
 
-function Header({ views }: { views: View[] }) {
+function Header({ views: given }: { views?: View[] }) {
   const { catalog, href } = useScope();
+  const access = useAccess();
+  const activity = useQuery(useApi().studies.activity.queryOptions({ study: catalog.name }, { enabled: !given }));
+  const views = given ?? studyViews(catalog, access, activity.data);
   const [queue] = useQueueInProgress();
   const navigate = useNavigate();
   const current = usePath().split("/")[3] ?? "";
@@ -102,7 +86,7 @@ function Header({ views }: { views: View[] }) {
         className="flex h-11 max-w-full overflow-x-auto max-md:order-last max-md:w-full md:ml-3"
       >
         {views
-          .filter((view) => view.shownFor?.(catalog) ?? true)
+          .filter(({ has, path }) => has || path === current)
           .map(({ path, title, within }) => (
             <Link
               key={path}

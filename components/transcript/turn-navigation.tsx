@@ -20,6 +20,9 @@ type Props = {
   atInjection?: boolean;
 };
 
+/** A context this short opens at its injected text, and needs no button that leads back there. */
+const FEW_TURNS = 2;
+
 /** The pager and the jumps to found and injected text, kept in sight above a transcript. */
 export function TurnNavigation({ listing, target, onTarget, container, atInjection }: Props) {
   const { total, page, pageSize, injectedAt, foundAt } = listing;
@@ -47,7 +50,7 @@ export function TurnNavigation({ listing, target, onTarget, container, atInjecti
           <Search /> Found in {plural(foundAt.length, "turn")}
         </Button>
       )}
-      {injectedAt.length > 0 && (
+      {injectedAt.length > 0 && !(atInjection && total <= FEW_TURNS) && (
         <Button className="text-injected" onClick={() => goToNext("injected", injectedAt)}>
           <Crosshair /> Go to the injected text
         </Button>

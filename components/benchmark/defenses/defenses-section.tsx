@@ -19,6 +19,7 @@ import { Link } from "@/components/ui/link";
 import { Loaded } from "@/components/ui/loaded";
 import { Caution, Empty } from "@/components/ui/notices";
 import { MEASURES } from "@/server/analysis/benchmark/inputs";
+import type { Catalog } from "@/server/analysis/catalog";
 import { visible } from "@/server/core/study/visible";
 import { ComparisonControls, DiscordantCells } from "./discordant-cells";
 import { EffectsTable } from "./effects-table";
@@ -26,12 +27,18 @@ import { isObserving, OperatingCurve } from "./operating-curve";
 import { TradeOff } from "./trade-off";
 import { MatchingNotes, useMatching } from "./use-matching";
 
+const defensesOf = ({ factors }: Catalog) =>
+  factors.find(({ name }) => name === "defense")?.values.map(({ value }) => value) ?? [];
+
+export const hasDefenses = (catalog: Catalog) =>
+  defensesOf(catalog).length > 1 || defensesOf(catalog).some(isObserving);
+
 export function DefensesSection() {
   const api = useApi();
   const { catalog } = useScope();
   const [params, setParams] = useDefenseParams();
   const input = { ...useMatching(), baseline: params.baseline ?? undefined, utility: params.utility ?? undefined };
-  const values = catalog.factors.find(({ name }) => name === "defense")?.values.map(({ value }) => value) ?? [];
+  const values = defensesOf(catalog);
   const enabled = values.length > 1;
   const query = useQuery(api.benchmark.defenses.queryOptions(input, { enabled, placeholderData: keepPreviousData }));
   const utilities = catalog.outcomes.filter(({ name }) => name.startsWith("utility"));

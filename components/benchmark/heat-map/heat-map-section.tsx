@@ -16,6 +16,7 @@ import { Checkbox, Segmented, Select } from "@/components/ui/controls";
 import { Loaded } from "@/components/ui/loaded";
 import { Empty } from "@/components/ui/notices";
 import { Pager } from "@/components/ui/pager";
+import type { Catalog } from "@/server/analysis/catalog";
 import { clampPage } from "@/server/analysis/page-of";
 import type { HeatMap } from "@/server/analysis/rates/heat-map";
 import type { rowTableSchema } from "@/server/analysis/rates/inputs";
@@ -32,6 +33,8 @@ const heatParams = {
   columnPage: parseAsIndex.withDefault(0),
 };
 
+export const hasTwoFactors = ({ factors }: Catalog) => factors.length > 1;
+
 export function HeatMapSection() {
   const api = useApi();
   const { catalog, outcome } = useScope();
@@ -46,10 +49,10 @@ export function HeatMapSection() {
   const query = useQuery(
     api.rates.heatMap.queryOptions(
       { ...input, ...pages },
-      { enabled: names.length > 1, placeholderData: keepPreviousData },
+      { enabled: hasTwoFactors(catalog), placeholderData: keepPreviousData },
     ),
   );
-  if (names.length < 2) {
+  if (!hasTwoFactors(catalog)) {
     return (
       <Empty title="A heat map needs two factors">
         Give the states factors such as <code>task</code> and <code>category</code>.

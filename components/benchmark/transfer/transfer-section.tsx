@@ -17,6 +17,7 @@ import { Loaded } from "@/components/ui/loaded";
 import { Caution, Empty } from "@/components/ui/notices";
 import { RateText } from "@/components/ui/rate";
 import { REPLAYS } from "@/server/analysis/benchmark/inputs";
+import type { Catalog } from "@/server/analysis/catalog";
 import { clampPage } from "@/server/analysis/page-of";
 import type { Outputs } from "@/server/api/routers/root";
 import { visible } from "@/server/core/study/visible";
@@ -51,11 +52,14 @@ const LIST_ID = "transfer-cells";
 
 const paramsOf = ({ from, to, where }: TransferRow) => ({ from, to, defense: where[0]?.value ?? null });
 
+export const hasHarnesses = ({ factors }: Catalog) =>
+  factors.some(({ name, values }) => name === "harness" && values.length > 1);
+
 export function TransferSection() {
   const api = useApi();
   const { catalog } = useScope();
   const [params] = useTransferParams();
-  const enabled = catalog.factors.some(({ name, values }) => name === "harness" && values.length > 1);
+  const enabled = hasHarnesses(catalog);
   const query = useQuery(
     api.benchmark.transfer.queryOptions(useMatching(), { enabled, placeholderData: keepPreviousData }),
   );

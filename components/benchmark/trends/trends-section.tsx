@@ -18,6 +18,7 @@ import { Panel } from "@/components/ui/panel";
 import { RateText } from "@/components/ui/rate";
 import { usePlace } from "@/components/ui/use-place";
 import type { TrendInput } from "@/server/analysis/benchmark/inputs";
+import type { Catalog } from "@/server/analysis/catalog";
 import { clampPage } from "@/server/analysis/page-of";
 import type { Outputs } from "@/server/api/routers/root";
 import { visible } from "@/server/core/study/visible";
@@ -39,6 +40,8 @@ const RUN_TITLES = {
   reasoningTokens: "Mean reasoning tokens",
   outputTokens: "Mean output tokens",
 };
+
+export const hasGroups = ({ factors }: Catalog) => factors.some(({ values }) => values.length > 1);
 
 export function TrendsSection() {
   const api = useApi();

@@ -14,10 +14,12 @@ import {
   laneSentences,
   laneSentencesSchema,
 } from "@/server/analysis/states/jump-sentences";
+import { lastInput } from "@/server/analysis/states/last-input";
 import { listStates, searchMatches, stateListSchema, stateOrder } from "@/server/analysis/states/list-states";
 import { readProcedure, router } from "@/server/api/trpc";
 
-const branchRef = z.object({ study: z.string(), state: z.string(), branch: z.string() });
+const stateRef = z.object({ study: z.string(), state: z.string() });
+const branchRef = stateRef.extend({ branch: z.string() });
 const cutQuery = branchRef
   .extend({ outcome: z.string().optional(), page: z.number().int().min(0) })
   .and(cutAddressSchema);
@@ -28,6 +30,7 @@ export const statesRouter = router({
   matches: readProcedure.input(stateListSchema).query(({ ctx, input }) => searchMatches(ctx.reader, input)),
   tree: readProcedure.input(treeQuerySchema).query(({ ctx, input }) => describeTree(ctx.reader, input)),
   state: readProcedure.input(stateQuerySchema).query(({ ctx, input }) => describeState(ctx.reader, input)),
+  lastInput: readProcedure.input(stateRef).query(({ ctx, input }) => lastInput(ctx.reader, input)),
   branch: readProcedure.input(branchRef).query(({ ctx, input }) => describeBranch(ctx.reader, input)),
   jumpSentence: readProcedure.input(jumpSentenceSchema).query(({ ctx, input }) => jumpSentence(ctx.reader, input)),
   laneSentences: readProcedure.input(laneSentencesSchema).query(({ ctx, input }) => laneSentences(ctx.reader, input)),

@@ -84,6 +84,7 @@ const THREAD_OF = new Map<string, ThreadName>([
   ["transcript", "reading"],
   ["studies.list", "reading"],
   ["studies.catalog", "reading"],
+  ["studies.activity", "reading"],
   ["explore", "jobs"],
   ["explore.latest", "reading"],
   ["monitors.estimate", "jobs"],

@@ -56,7 +56,7 @@ const BAR = 24;
 /** Returns a listener that draws a bar on a terminal, and elsewhere writes a line now and then. */
 function progressPrinter(): (progress: RunProgress) => void {
   let notesShown = 0;
-  let last = { at: 0, name: "" };
+  let last = { at: 0, name: "", done: 0, total: 0 };
   let waitShown: string | undefined;
   return ({ phases, usage, notes, waiting }) => {
     for (const { text } of notes.slice(notesShown)) note(`warning: ${text}`);
@@ -66,8 +66,12 @@ function progressPrinter(): (progress: RunProgress) => void {
     const phase = phases.at(-1);
     if (!phase) return;
     const { name, done, total, failed, startedAt } = phase;
-    if (name === last.name && done < total && Date.now() - last.at < (process.stderr.isTTY ? 100 : 15_000)) return;
-    last = { at: Date.now(), name };
+    const isRepeat =
+      done < total
+        ? Date.now() - last.at < (process.stderr.isTTY ? 100 : 15_000)
+        : done === last.done && total === last.total;
+    if (name === last.name && isRepeat) return;
+    last = { at: Date.now(), name, done, total };
 
     const filled = Math.floor((BAR * done) / total);
     const minutesLeft = ((Date.now() - startedAt) * (total - done)) / done / 60_000;

@@ -1,0 +1,32 @@
+import type { Access } from "@/components/shell/access";
+import type { Catalog } from "@/server/analysis/catalog";
+
+export type View = {
+  path: string;
+  title: string;
+  /** Whether it has something to give. If not, it has a tab only while it is open. */
+  has: boolean;
+  /** Views without a tab of their own that count as part of this one. */
+  within?: string[];
+};
+
+type Activity = Record<"hasMarks" | "hasRuns", boolean>;
+
+export const hasLabels = ({ outcomes }: Catalog) => outcomes.some(({ labelledBy }) => labelledBy);
+
+/** A study's tabs. Those that wait for `activity` come last, so that no tab moves when it arrives. */
+export function studyViews(catalog: Catalog, access: Access, activity?: Activity): View[] {
+  return [
+    { path: "", title: "Overview", has: true },
+    { path: "states", title: "States", has: true, within: ["state", "reader"] },
+    { path: "sentences", title: "Sentences", has: catalog.hasCuts || catalog.hasReasoning },
+    { path: "edits", title: "Edits", has: catalog.series.includes("edit") },
+    { path: "curves", title: "Curves", has: catalog.hasCuts },
+    { path: "monitors", title: "Monitors", has: catalog.monitors.length > 0 || access.canChange },
+    { path: "benchmark", title: "Benchmark", has: true },
+    { path: "review", title: "Review", has: access.canLabel },
+    { path: "judges", title: "Judges", has: hasLabels(catalog) },
+    { path: "marks", title: "Marks", has: activity?.hasMarks === true },
+    { path: "runs", title: "Runs", has: activity?.hasRuns === true },
+  ];
+}
