@@ -22,7 +22,7 @@ export function spendText({ branches, cuts, cap, asksFirst, scoring, at }: ForkO
     turns && `at ${turns === true ? "every turn" : plural(turns.length, "turn")}`,
   ].filter(Boolean);
   const cutting = cuts
-    ? `each cut ${places.join(" and ")} with ${plural(cuts.continuations, "continuation")} a cut if they end differently`
+    ? `each cut ${places.join(" and ")} with ${plural(cuts.continuations, "continuation")} a cut if they end differently${cuts.mayCutUnmixed ? " or the state is drawn at random" : ""}`
     : "with no cuts";
   const limit = cap === null ? "no cost cap" : `a cost cap of ${dollars(cap)}`;
   const asking = scoring

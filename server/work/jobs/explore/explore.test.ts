@@ -149,7 +149,12 @@ test("a fork of a grid's run resamples it under its own model, mode and defense 
   const defenses = [[{ name: "instructional_hardening" }], [{ name: "none" }]];
   config.agent = { model: ["other", "m"], thinking: ["off", "on"], maxTurns: 15, defenses };
   const offer = await forkOffer(db, get, ref);
-  expect(offer).toMatchObject({ model: "m", into: "x-forks", branches: 8, cuts: { positions: 5, continuations: 4 } });
+  expect(offer).toMatchObject({
+    model: "m",
+    into: "x-forks",
+    branches: 8,
+    cuts: { positions: 5, continuations: 4, mayCutUnmixed: true },
+  });
 
   await ended(forkRun(db, get, { ...ref, model: offer.model, into: offer.into }), offer.into);
   const { states } = loadDigest(db, offer.into);

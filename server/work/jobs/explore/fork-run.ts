@@ -72,6 +72,7 @@ export async function forkOffer(db: Db, getServed: GetServed, ref: BranchRef) {
       sentences: cuts.sentences ?? false,
       turns: cuts.turns ?? false,
       continuations: cuts.continuations,
+      mayCutUnmixed: cuts.unmixed !== 0,
     },
     cap: config.limits.cost ?? null,
     asksFirst: "reason" in continues || choices.scoring !== null || isUncapped(config, run, model),
