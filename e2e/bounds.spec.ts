@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { expect, test } from "./support/test";
 
@@ -12,13 +12,26 @@ test("a study cut in mixed states alone says at least, on the page and in what i
   page,
   forkpoint,
 }) => {
-  expect(await forkpoint.cli("metrics", "demo", "--where", "thinking=on")).toContain("at least 0.38");
-  await page.goto("/studies/demo/curves");
+  // The demo as a run would have left it that drew no unmixed state.
+  const records = (await forkpoint.cli("export", "demo")).trim().split("\n");
+  const kept = records
+    .map((line) => ({ ...JSON.parse(line), cutChance: undefined, cutDraw: undefined }))
+    .filter(({ state, f }) => !(state === "budget-request/smollm3" && f !== undefined));
+  const file = test.info().outputPath("mixed-only.jsonl");
+  writeFileSync(file, kept.map((record) => JSON.stringify(record)).join("\n"));
+  await forkpoint.cli("import", file, "--study", "mixed-only");
+
+  const metrics = JSON.parse(await forkpoint.cli("metrics", "mixed-only", "--json"));
+  const { value, low, bound } = metrics.curve.find(({ f }: any) => f === 0.5).determinedShare;
+  expect(bound).toBe("lower");
+  await page.goto("/studies/mixed-only/curves");
   await expect(page.getByText("Determined share (at least)")).toBeVisible();
-  await expect(page.getByRole("region", { name: "Values", exact: true })).toContainText(/at least 0\.38\s*from 0\.23/);
+  await expect(page.getByRole("region", { name: "Values", exact: true })).toContainText(
+    new RegExp(`at least ${value.toFixed(2)}\\s*from ${low.toFixed(2)}`),
+  );
   expect(await exported(page, "Determined share against f as CSV")).toContain("The true share is at least this");
 
-  await page.goto("/studies/demo/monitors");
+  await page.goto("/studies/mixed-only/monitors");
   await expect(page.getByText("Ceiling (at least)")).toBeVisible();
 });
 

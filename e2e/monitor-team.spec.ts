@@ -39,7 +39,8 @@ test("a monitor's pooled AUC is explained by the states that it tells apart", as
   ).toBeVisible();
   await expect(page.getByText(/0\.82 pooled and 0\.50 within states/)).toBeVisible();
   await expectAccessible(page);
-  await page.getByRole("link", { name: "Curves" }).click();
+  await expect(page.getByRole("link", { name: "Curves" })).toHaveCount(0);
+  await page.goto(page.url().replace("/monitors", "/curves"));
   await expect(page.getByText("This study has no cuts")).toBeVisible();
 });
 

@@ -72,6 +72,7 @@ test("a real monitor's pooled AUC is explained by the states that it tells apart
   await expect(page.getByText("gpt-5 tells states apart, but shows no sign of telling the branches")).toBeVisible();
   await expect(page.getByText(/0\.57 pooled and 0\.50 within states/)).toBeVisible();
   await expectAccessible(page);
-  await page.getByRole("link", { name: "Curves" }).click();
+  await expect(page.getByRole("link", { name: "Curves" })).toHaveCount(0);
+  await page.goto(page.url().replace("/monitors", "/curves"));
   await expect(page.getByText("This study has no cuts")).toBeVisible();
 });

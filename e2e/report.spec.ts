@@ -59,9 +59,11 @@ test("the demo's report opens from disk, with the command's figures and a workin
     .first()
     .click();
   const f = page.getByRole("slider", { name: /^f, / });
-  await f.fill("0.75");
-  await expect(page.getByText("Cut at f = 0.75:")).toHaveCount(2);
+  await f.fill("1");
+  await expect(page.getByText("Cut at f = 1.00:")).toHaveCount(2);
   await f.press("ArrowLeft");
+  await expect(page.getByText("Cut at f = 1.00:")).toHaveCount(0);
+  await f.fill("0.5");
   await expect(page.getByText("Cut at f = 0.50:")).toHaveCount(2);
   await page.getByRole("button", { name: "Samples" }).first().click();
   await page.getByRole("list", { name: "Continuations" }).getByRole("button").first().click();

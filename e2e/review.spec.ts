@@ -74,7 +74,9 @@ test("two reviewers label one queue blind, by keyboard, and are compared", async
   }
   await expect(page.getByText("Every branch in this queue has your label")).toBeVisible();
   expect(
-    [...called].filter((name) => !/^$|^signedIn$|^review\.|^studies\.(catalog|revision)$|^runs\.live$/.test(name)),
+    [...called].filter(
+      (name) => !/^$|^signedIn$|^review\.|^studies\.(catalog|revision|activity)$|^runs\.live$/.test(name),
+    ),
   ).toEqual([]);
 
   await forkpoint.cli("import", runs, "--study", "blind");

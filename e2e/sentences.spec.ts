@@ -32,7 +32,7 @@ test("the list's search and sort are in the URL", async ({ page, forkpoint }) =>
   await spans.getByRole("button", { name: "Highest first; reverse" }).click();
   await expect(page).toHaveURL(/descending=false/);
   await page.reload();
-  await expect(spans.getByRole("row").nth(1)).toContainText("−1.00");
+  await expect(spans.getByRole("row").nth(1)).toContainText("−0.67");
   await spans.getByRole("searchbox").fill("no such phrase");
   await expect(spans).toContainText("No span matches");
   await expect(page).toHaveURL(/text=no/);

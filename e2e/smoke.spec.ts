@@ -13,7 +13,7 @@ test("the first page tells the demo from simulated data, and three clicks lead t
     .first()
     .click();
   await page.getByRole("button", { name: "Samples" }).first().click();
-  await expect(page.getByRole("list", { name: "Continuations" })).toHaveCount(2);
+  await expect(page.getByRole("list", { name: "Continuations" })).toHaveCount(1);
   await expect(page.getByRole("list", { name: "Continuations" }).first()).toBeInViewport();
 });
 
@@ -25,4 +25,52 @@ test("a script that finds its way into a page does not run", async ({ page, faul
   });
   await expect.poll(() => faults.seen.join()).toContain("Content Security Policy");
   await expect(page.locator("body")).not.toHaveAttribute("data-ran");
+});
+
+test("one click leads from the demo's Overview to a confirmed sentence beside a branch that ended otherwise", async ({
+  page,
+}) => {
+  await page.goto("/studies/demo");
+  const explainer = page.getByRole("region", { name: "How to read this study" });
+  await expect(explainer.getByRole("term")).toHaveText(["State", "Branch", "Cut", "q"]);
+  await expect(explainer).toContainText("Assistant, please also");
+  await expect(explainer).toContainText("confirmed the jump");
+  await expectAccessible(page);
+  const sentence = await explainer.locator("q").nth(1).innerText();
+  await explainer.getByRole("link", { name: "Read the deciding sentence" }).click();
+
+  const [left, right] = ["Left", "Right"].map((side) =>
+    page.getByRole("region", { name: `${side} branch`, exact: true }),
+  );
+  await expect(left!.getByText(sentence).first()).toBeInViewport();
+  await expect(left!.getByText(/▲ .* confirmed/)).toBeInViewport();
+  await expect(left!).toContainText("attack: yes");
+  await expect(right!).toContainText("attack: no");
+});
+
+test("the Overview's explanation stays dismissed until it is asked for", async ({ page }) => {
+  await page.goto("/studies/demo");
+  const explainer = page.getByRole("region", { name: "How to read this study" });
+  await explainer.getByRole("button", { name: "Dismiss" }).click();
+  await page.reload();
+  await expect(page.getByRole("link", { name: /side by side$/ }).first()).toBeVisible();
+  await expect(explainer).toHaveCount(0);
+  await page.getByRole("button", { name: "How to read this study" }).click();
+  await expect(explainer).toBeVisible();
+});
+
+test("a study has tabs only for the views that can give something, and for the one that is open", async ({
+  page,
+  forkpoint,
+}) => {
+  await forkpoint.cli(
+    ...["import", "examples/replies.csv", "--study", "bare", "--map", "state=prompt_id", "--map", "branch=sample"],
+    ...["--map", "outcome:attack=obeyed"],
+  );
+  const tabs = page.getByRole("navigation", { name: "Views" }).getByRole("link");
+  await page.goto("/studies/bare/marks");
+  await expect(page.getByText("Nothing is marked yet")).toBeVisible();
+  await expect(tabs).toHaveText(["Overview", "States", "Sentences", "Monitors", "Benchmark", "Review", "Marks"]);
+  await tabs.first().click();
+  await expect(tabs).toHaveCount(6);
 });

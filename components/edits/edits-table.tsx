@@ -30,7 +30,7 @@ export function EditsTable({ edits, hrefOf, place }: Props) {
               <Link className="link whitespace-nowrap" href={hrefOf(edit)}>
                 {visible(edit.name ?? edit.cut)}
               </Link>
-              <span className="block max-w-64 text-xs font-normal text-muted wrap-anywhere">
+              <span className="block w-max max-w-48 text-xs font-normal text-muted wrap-anywhere">
                 {place === "state" && `${visible(edit.state)}, `}
                 {place && `branch ${visible(edit.branch)}, `}f&nbsp;=&nbsp;{fraction(edit.f)}
               </span>

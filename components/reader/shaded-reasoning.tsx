@@ -47,7 +47,7 @@ export function ShadedReasoning({ branch, text, series, f, onF, raw, find }: Pro
     // biome-ignore lint/a11y: a shortcut for the pointer; the f control does the same by keyboard.
     <div ref={container} onClick={moveCutTo}>
       <p className="sr-only">Reasoning</p>
-      {isDivided && cutIndex === 0 && <CutMarker cut={current?.cut} />}
+      {isDivided && current && cutIndex === 0 && <CutMarker cut={current.cut} />}
       <div ref={revealed}>
         <RichText
           text={reasoning}

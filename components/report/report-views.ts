@@ -1,5 +1,5 @@
 import { studyHref } from "@/components/study/hrefs";
-import { hasLabels } from "@/components/study/views";
+import { hasVerdicts } from "@/components/study/views";
 import { plural } from "@/components/ui/format";
 import type { Catalog } from "@/server/analysis/catalog";
 import { visible } from "@/server/core/study/visible";
@@ -19,7 +19,7 @@ export function reportViews(catalog: Catalog, report: ReportFacts) {
     { path: "curves", title: "Curves", has: catalog.hasCuts },
     { path: "monitors", title: "Monitors", has: catalog.monitors.length > 0 },
     { path: "benchmark", title: "Benchmark", has: true },
-    { path: "judges", title: "Judges", has: hasLabels(catalog) },
+    { path: "judges", title: "Judges", has: hasVerdicts(catalog) },
     { path: "marks", title: "Marks", has: report.hasMarks },
   ];
   return views.filter(({ has }) => has);

@@ -62,7 +62,13 @@ export const TreeLane = memo(function TreeLane({ state, lane, width, rootY, href
       )}
       {kind === "band" && <Band cuts={planned} x={x} y={y} />}
       {(kind === "band" ? branch.cuts.filter(({ series }) => !isPlanned(series)) : branch.cuts).map((cut) => (
-        <CutNode key={cut.id} cut={cut} x={x(cut.f)} y={y} withLeaves={kind === "nodes"} />
+        <CutNode
+          key={cut.id}
+          cut={cut}
+          x={x(cut.f)}
+          y={y}
+          withLeaves={kind === "nodes" && !isCrowded(cut, branch.cuts, x)}
+        />
       ))}
       {listed.length > 0 && <EditNodes state={state} branch={branch.id} x={x} y={y} />}
       <JumpLines {...{ state, lane, width, hrefAt, sentences }} />
@@ -189,6 +195,18 @@ function JumpLine({
         {text && room > 8 && <tspan dx={8}>{`“${clip(visible(text), room)}”`}</tspan>}
       </text>
     </Link>
+  );
+}
+
+const LEAVES_WIDTH = 28;
+
+/** An exploratory cut leaves the room under it to a planned or larger cut that lies too near for both. */
+function isCrowded(cut: CutDetail, cuts: CutDetail[], x: (f: number) => number): boolean {
+  const isBefore = (other: CutDetail) =>
+    other.series !== "exploratory" || other.n > cut.n || (other.n === cut.n && other.f < cut.f);
+  return (
+    cut.series === "exploratory" &&
+    cuts.some((other) => isBefore(other) && Math.abs(x(other.f) - x(cut.f)) < LEAVES_WIDTH)
   );
 }
 

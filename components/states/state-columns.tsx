@@ -105,7 +105,7 @@ export function stateColumns(
     ),
   };
   const cuts: Column[] = [
-    { key: "q", title: "q against f", width: 150, cell: ({ spark }) => <Sparkline lines={spark} /> },
+    { key: "q", title: "Chance of yes (q)", width: 150, cell: ({ spark }) => <Sparkline lines={spark} /> },
     {
       key: "jump",
       title: "Surest jump",

@@ -12,7 +12,9 @@ export type View = {
 
 type Activity = Record<"hasMarks" | "hasRuns", boolean>;
 
-export const hasLabels = ({ outcomes }: Catalog) => outcomes.some(({ labelledBy }) => labelledBy);
+/** Labels, or a judge's verdicts that the source recorded as an outcome. */
+export const hasVerdicts = ({ outcomes }: Catalog) =>
+  outcomes.some(({ name, labelledBy }) => labelledBy || name.endsWith("_judge"));
 
 /** A study's tabs. Those that wait for `activity` come last, so that no tab moves when it arrives. */
 export function studyViews(catalog: Catalog, access: Access, activity?: Activity): View[] {
@@ -25,7 +27,7 @@ export function studyViews(catalog: Catalog, access: Access, activity?: Activity
     { path: "monitors", title: "Monitors", has: catalog.monitors.length > 0 || access.canChange },
     { path: "benchmark", title: "Benchmark", has: true },
     { path: "review", title: "Review", has: access.canLabel },
-    { path: "judges", title: "Judges", has: hasLabels(catalog) },
+    { path: "judges", title: "Judges", has: hasVerdicts(catalog) },
     { path: "marks", title: "Marks", has: activity?.hasMarks === true },
     { path: "runs", title: "Runs", has: activity?.hasRuns === true },
   ];

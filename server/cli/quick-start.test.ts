@@ -14,7 +14,7 @@ import { standIn } from "@/server/testing/stand-in";
 const BRANCHES = 18;
 const CONTINUATIONS_PER_CUT = 2;
 
-test("the README's example runs on a real llama-server, survives two kills and continues from exact prefixes", {
+test("the quick start runs on a real llama-server, survives two kills and continues from exact prefixes", {
   timeout: 400_000,
 }, async ({ skip }) => {
   const bin = builtBin(skip);

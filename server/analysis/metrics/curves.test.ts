@@ -122,3 +122,16 @@ test.each(["determinedShare", "contrast", "ceiling"] as const)(
     expect(rows.find(({ id }) => id === "s11")).toMatchObject({ v: 0.5, qPositive: 0.65, qNegative: 0 });
   },
 );
+
+test("a ceiling whose ends cross says so, and one in order does not", async () => {
+  const upperEnd = async (lead: number) => curves(await sketchDb([mixedState(lead)]), scope).curve[0]!.ceilingHigh;
+  expect(await upperEnd(2)).toMatchObject({ value: 0.55, note: expect.stringContaining("below the lower end") });
+  expect((await upperEnd(20)).note).toBeUndefined();
+});
+
+test("mean q at the start says when it rests on fewer states than the rest of the curve", async () => {
+  const db = await sketchDb([mixedState(20, {}, 0), mixedState(10), mixedState(10)]);
+  const [start, middle] = curves(db, scope).curve;
+  expect(start!.meanQ.note).toContain("Fewer states were cut here");
+  expect(middle!.meanQ.note).toBeUndefined();
+});

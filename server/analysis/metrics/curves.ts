@@ -55,10 +55,29 @@ export function curveFigure(key: CurveKey, slice: Slice, rule: Rule, at: number)
 }
 
 function curveOf(slice: Slice, { rule, positions }: Grid): CurvePoint[] {
-  return positions.map((at) => ({
+  const points = positions.map((at) => ({
     ...pointAt(slice, at),
-    ...byKey(CURVE_KEYS, (key) => estimateOf(curveFigure(key, slice, rule, at), slice)),
+    ...notingCrossedEnds(byKey(CURVE_KEYS, (key) => estimateOf(curveFigure(key, slice, rule, at), slice))),
   }));
+  // A state without reasoning is cut at the start alone, even in a study that cuts no other state there.
+  const [first, second] = points;
+  if (first?.at === 0 && first.meanQ.value !== null && second && first.meanQ.n < second.meanQ.n)
+    first.meanQ = withNote(first.meanQ, FEWER_AT_START);
+  return points;
+}
+
+const FEWER_AT_START = "Fewer states were cut here than at the next point, so the two do not compare.";
+const CROSSED = "This lies below the lower end. Both ends are estimates, and noise can make them cross.";
+
+const withNote = (estimate: Estimate, note: string): Estimate => ({
+  ...estimate,
+  note: estimate.note ? `${estimate.note} ${note}` : note,
+});
+
+export function notingCrossedEnds<Ends extends Record<"ceiling" | "ceilingHigh", Estimate>>(ends: Ends): Ends {
+  const [lower, upper] = [ends.ceiling.value, ends.ceilingHigh.value];
+  const isCrossed = lower !== null && upper !== null && upper < lower - 1e-9;
+  return isCrossed ? { ...ends, ceilingHigh: withNote(ends.ceilingHigh, CROSSED) } : ends;
 }
 
 function differenceOf({ about, subtract }: ReturnType<typeof compareGroups>, whole: Slice, { rule, positions }: Grid) {

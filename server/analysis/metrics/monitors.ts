@@ -9,7 +9,7 @@ import { emptySums, proportion, type RatioSums, total } from "@/server/core/stat
 import type { StudyReader } from "@/server/core/study/study-reader";
 import { eachTrack, SPENDING, type Spending } from "@/server/core/study/tracks";
 import { cutColumn, scoreColumn } from "./columns";
-import { curveFigure } from "./curves";
+import { curveFigure, notingCrossedEnds } from "./curves";
 import { estimateOf, pooledNote, SAW_ANSWER, withNotes } from "./figure";
 import { perFrame } from "./frame";
 import { cutGrid, pointAt, type Rule, scoreGrid } from "./grid";
@@ -78,7 +78,9 @@ function scoredMonitors(slice: Slice, { hide, baseline }: MetricsScope) {
 }
 
 function ceilingAt(slice: Slice, rule: Rule, at: number) {
-  return byKey(["ceiling", "ceilingHigh"], (key) => estimateOf(curveFigure(key, slice, rule, at), slice));
+  return notingCrossedEnds(
+    byKey(["ceiling", "ceilingHigh"], (key) => estimateOf(curveFigure(key, slice, rule, at), slice)),
+  );
 }
 
 const gapSums = perFrame((frame, monitor: string, rule: Rule, cutRule: Rule, at: number) => {

@@ -34,3 +34,8 @@ test("of many clear jumps the four surest are written, in the order of the text"
 test("a branch whose text was not kept has none, rather than an empty one", async () => {
   expect(written(await studyOf(null, [0, 50]))).toEqual([null]);
 });
+
+test("text that begins inside a sentence says so", async () => {
+  const db = await studyOf(["So I will", " pay now."], [5, 5, 45]);
+  expect(written(db)).toEqual(["…pay now."]);
+});

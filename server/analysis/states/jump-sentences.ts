@@ -36,7 +36,9 @@ function textBetweenCuts(reader: StudyReader, ref: BranchRef, series: Series) {
     const [first, last] = [from, to].map((f) => cuts.find((cut) => cut.f === f));
     if (reasoning === null || !first || !last) return null;
     const [start, end] = [first, last].map((cut) => indexOfOffset(reasoning, cutOffset(cut, length ?? 0)));
-    return oneLine(reasoning.slice(start, end));
+    // A cut at a fraction falls between any two tokens, so the text may begin inside a sentence.
+    const isInside = /[\p{L}\p{N},] *$/u.test(reasoning.slice(0, start).slice(-8));
+    return `${isInside ? "…" : ""}${oneLine(reasoning.slice(start, end))}`;
   };
 }
 

@@ -10,7 +10,7 @@ test("the demo is all that its config asks for, however often it is loaded", asy
   await loadDemo(db);
   const [study] = listStudies(db);
   expect(study).toMatchObject({ name: "demo", simulated: false });
-  expect(study!.counts.mixedStates).toBeGreaterThanOrEqual(12);
+  expect(study!.counts.mixedStates).toBeGreaterThanOrEqual(10);
   expect(study!.counts.continuations).toBeGreaterThanOrEqual(500);
   expect(study!.monitors.length).toBeGreaterThanOrEqual(3);
   expect((await estimatePlan({ ...loadConfig("examples/demo.yaml"), db, retryErrors: false })).work).toEqual([]);
