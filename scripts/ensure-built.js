@@ -5,7 +5,7 @@ import { buildBin } from "./build-bin.js";
 import { buildReport } from "./build-report.js";
 import { fail, root, runTool } from "./run.js";
 
-const FOLDERS = ["app", "components", "db", "public", "server"];
+const FOLDERS = ["app", "components", "db", "server"];
 const FILES = ["next.config.js", "package-lock.json", "package.json", "postcss.config.js", "tsconfig.json"];
 const NOT_IN_DASHBOARD = /\.test\.tsx?$|^server.(cli|testing)[\\/]/;
 const STAMP = join(root, ".next", "source-hash");
