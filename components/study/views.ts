@@ -1,5 +1,6 @@
 import type { Access } from "@/components/shell/access";
 import type { Catalog } from "@/server/analysis/catalog";
+import { judgedOutcome } from "@/server/core/study/judged-outcome";
 
 export type View = {
   path: string;
@@ -14,7 +15,7 @@ type Activity = Record<"hasMarks" | "hasRuns", boolean>;
 
 /** Labels, or a judge's verdicts that the source recorded as an outcome. */
 export const hasVerdicts = ({ outcomes }: Catalog) =>
-  outcomes.some(({ name, labelledBy }) => labelledBy || name.endsWith("_judge"));
+  outcomes.some(({ name, labelledBy }) => labelledBy || judgedOutcome(name) !== name);
 
 /** A study's tabs. Those that wait for `activity` come last, so that no tab moves when it arrives. */
 export function studyViews(catalog: Catalog, access: Access, activity?: Activity): View[] {
