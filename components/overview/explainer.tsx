@@ -124,7 +124,7 @@ function ChanceTerm({ id, jump, whyNoJump }: StateRow) {
   if (!jump) {
     return (
       <Term name="q" meaning={meaning}>
-        This state shows no change in q ({whyNoJump}).
+        This state has no jump to show ({whyNoJump}).
       </Term>
     );
   }
