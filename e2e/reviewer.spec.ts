@@ -47,8 +47,8 @@ test("a reviewer goes from a state to two branches, moves the cut, and labels on
 });
 
 test("a state that is found by its reasoning opens at the sentence where q moved most", async ({ page, forkpoint }) => {
-  await forkpoint.importRecords("maths", workedSums());
-  await page.goto("/studies/maths/states?search=square+%22middle+term+drops%22");
+  await forkpoint.importRecords("searched-sums", workedSums());
+  await page.goto("/studies/searched-sums/states?search=square+%22middle+term+drops%22");
   await expect(page.getByText("1 of 2 states")).toBeVisible();
   await page.getByRole("link", { name: "square", exact: true }).click();
   await page.getByRole("link", { name: "Read side by side" }).click();

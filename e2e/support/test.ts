@@ -19,7 +19,7 @@ type Faults = {
 /**
  * Playwright's `test`, with `page.goto("/")` leading to a dashboard that holds the study "simulation". A test fails on any console
  * error, uncaught error or request to another origin. The tests of a worker share one database, so a test that
- * changes a study imports its own.
+ * changes a study imports its own, under a name that no other spec uses.
  */
 export const test = base.extend<{ faults: Faults }, { forkpoint: Forkpoint }>({
   forkpoint: [
