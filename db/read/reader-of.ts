@@ -33,11 +33,12 @@ export const readerOf = (db: Db): StudyReader => ({
   labelNotes: (study) => readLabelNotes(db, study),
   search(study, query) {
     const terms = searchTerms(query);
-    const hits = search(db, study, terms);
+    // Together, or an index that is finished in between would make too few hits look complete.
+    const [hits, isIncomplete] = snapshot(db, () => [search(db, study, terms), isIndexing(db, study)] as const);
     const readHit = hitReader(db);
     return {
       terms,
-      isIncomplete: isIndexing(db, study),
+      isIncomplete,
       has: (state) => hits.has(state),
       branches: (states) => matchedBranches(db, hits, states),
       read(state) {
