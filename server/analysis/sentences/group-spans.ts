@@ -8,7 +8,7 @@ import { factorOf, requireFactor } from "@/server/analysis/select";
 import { valueOrder } from "@/server/analysis/value-order";
 import { infer } from "@/server/core/stats/infer";
 import type { Sample } from "@/server/core/stats/panel";
-import { block, ratio, total } from "@/server/core/stats/statistic";
+import { block, ratio, total, WITHIN_ONE } from "@/server/core/stats/statistic";
 import type { StudyDigest } from "@/server/core/study/digest";
 import { type SpanTag, TAG_SOURCES, type TagSource } from "@/server/core/study/span-tags";
 import type { StudyReader } from "@/server/core/study/study-reader";
@@ -176,7 +176,7 @@ function movementAmong(all: Sums, sample: Sample, isOneState: boolean): (group: 
 const ROUNDING = 1e-12;
 
 function meanJump({ jumps, withJump }: Sums, sample: Sample, isOneState: boolean): Estimate {
-  const found = infer({ ...ratio({ top: jumps, bottom: withJump }, sample), analytic: true });
+  const found = infer({ ...ratio({ top: jumps, bottom: withJump }, sample), ...WITHIN_ONE, analytic: true });
   return describeInference(
     found,
     "No span here has q at both of its ends.",

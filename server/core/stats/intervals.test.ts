@@ -108,3 +108,9 @@ test("the median of independent values gets about the order statistics of the si
   const found = clusteredMedian(rank(panel(repeat(100, () => 1).map((y) => [y])), values, all.states), all);
   expect(found).toMatchObject({ value: 50.5, limits: { low: 40, high: 61 } });
 });
+
+test("the interval of one share less another never passes 1 or -1", () => {
+  const [high, low] = [proportion(sums([4, 4, 4, 1], 4), sample(4)), proportion(sums([0, 0, 0, 1], 4), sample(4))];
+  expect(infer(difference(high, low))).toMatchObject({ value: 0.75, limits: near(-0.046, 1, 3) });
+  expect(infer(difference(low, high))).toMatchObject({ value: -0.75, limits: near(-1, 0.046, 3) });
+});

@@ -17,6 +17,8 @@ export type Statistic = {
   trials?: number;
   /** The value and its interval are cut off here. `of` is not, since a flat function would show no spread. */
   cap?: number;
+  /** The same, from below. */
+  floor?: number;
 };
 
 /** The total of each column, in order. Columns [1, 2, 4] and [1, 1, 1] over states 0 and 2 give 5 and 2. */
@@ -56,14 +58,17 @@ export function combine(a: Statistic, b: Statistic, join: (a: number, b: number)
   };
 }
 
-/** A value held to the statistic's cap. An undefined one stays undefined. */
-export function capped({ cap = Infinity }: Statistic, value: number): number {
-  return Number.isFinite(value) ? Math.min(cap, value) : value;
+/** A value held between the statistic's floor and cap. An undefined one stays undefined. */
+export function capped({ floor = -Infinity, cap = Infinity }: Statistic, value: number): number {
+  return Number.isFinite(value) ? Math.max(floor, Math.min(cap, value)) : value;
 }
+
+/** The limits of one share less another. */
+export const WITHIN_ONE = { floor: -1, cap: 1 };
 
 /** a minus b. */
 export function difference(a: Statistic, b: Statistic): Statistic {
-  return combine(a, b, (first, second) => first - second);
+  return { ...combine(a, b, (first, second) => first - second), ...(a.share && b.share && WITHIN_ONE) };
 }
 
 /**
