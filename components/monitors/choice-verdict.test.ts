@@ -26,7 +26,7 @@ test("the headline rests on recall, and the figures that favour another monitor 
 
 test("a monitor that saw the answer is no rival", () => {
   const monitors = [row("oracle", 1, 0.9, { sawAnswer: true }), row("x", 0.19, 0.8), row("y", 0.03, 0.8)];
-  expect(say(monitors, lead).detail).toBe("It leads by 14.0 points to 18.0 points, with 95% confidence.");
+  expect(say(monitors, lead).detail).toBe("Its lead is between 14.0 points and 18.0 points, with 95% confidence.");
 });
 
 test("a leader that clearly exceeds the budget is said to", () => {
@@ -35,6 +35,14 @@ test("a leader that clearly exceeds the budget is said to", () => {
     headline: "x has 19.0% recall at 1% false alarms",
     detail: "On held-out states x exceeds the budget: its false alarms are 6.0%.",
   });
+});
+
+test("a leader over the budget is set against a rival with fewer false alarms, even where that may be chance", () => {
+  const wide = (value: number) => ({ falseAlarms: { value, low: 0, high: 0.4, n: 13 } });
+  const over = say([row("x", 0.19, 0.8, wide(0.118)), row("y", 0.03, 0.8, wide(0))], lead);
+  expect(over.detail).toContain("y raises fewer false alarms (0.0% against 11.8%)");
+  const within = say([row("x", 0.19, 0.8, wide(0.01)), row("y", 0.03, 0.8, wide(0))], lead);
+  expect(within.detail).not.toContain("false alarms");
 });
 
 test("coarse monitors alone give no winner", () => {

@@ -29,20 +29,18 @@ export function choiceVerdict(
       ? verdict(best.name, lead.over, lead.recall, { name: figure, format: points })
       : { headline: `${best.name} has ${percent(best.recall.value)} ${figure}`, detail: "" };
   const rivals = monitors.filter(({ nearest }) => !nearest);
+  // The baseline catches little, and so always leaves the most utility.
+  const realRivals = rivals.filter(({ isBaseline }) => !isBaseline);
+  const { low, value } = best.falseAlarms;
   const dissent = [
+    value !== null &&
+      value > budget &&
+      ahead(best, realRivals, "raises fewer false alarms", (row) => row.falseAlarms, percent, -1),
     ahead(best, rivals, "has more recall", (row) => row.recall, percent),
     ahead(best, rivals, "leaves a lower rate", (row) => row.rateAfter, percent, -1),
-    // The baseline catches little, and so always leaves the most utility.
-    ahead(
-      best,
-      rivals.filter(({ isBaseline }) => !isBaseline),
-      "leaves more utility",
-      (row) => row.utilityAfter,
-      percent,
-    ),
+    ahead(best, realRivals, "leaves more utility", (row) => row.utilityAfter, percent),
     ahead(best, ranking.rows, `has a higher within-state AUC at ${position}`, (row) => row.withinAuc, fixed2),
   ].filter(Boolean);
-  const { low, value } = best.falseAlarms;
   const detail = [
     said.detail,
     low !== null &&

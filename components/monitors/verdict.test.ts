@@ -12,7 +12,7 @@ test("names the winner whichever side it is on, with its lead as a positive rang
   expect(verdict("x", "y", between(0.02, 0.1)).headline).toBe("x is better than y on AUC");
   expect(verdict("x", "y", between(-0.1, -0.02))).toEqual({
     headline: "y is better than x on AUC",
-    detail: "It leads by 0.020 to 0.100, with 95% confidence.",
+    detail: "Its lead is between 0.020 and 0.100, with 95% confidence.",
   });
 });
 

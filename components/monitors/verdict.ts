@@ -34,7 +34,7 @@ export function verdict(
   const [winner, loser, least, most] = low > 0 ? [a, b, low, high] : [b, a, -high, -low];
   return said(
     `${winner} ${thin ? "looks" : "is"} better than ${loser}`,
-    `It leads by ${format(least)} to ${format(most)}, with 95% confidence.`,
+    `Its lead is between ${format(least)} and ${format(most)}, with 95% confidence.`,
   );
 }
 
