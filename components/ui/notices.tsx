@@ -14,6 +14,11 @@ export function Empty({ title, children }: { title: string; children?: ReactNode
   );
 }
 
+/** One line in the place of a panel or a button that this study cannot have, which says how to get it. */
+export function Hint({ children }: { children: ReactNode }) {
+  return <p className="text-[13px] break-words text-muted">{children}</p>;
+}
+
 export function Caution({ children }: { children: ReactNode }) {
   return (
     <div className="flex gap-2 rounded-md bg-caution-wash px-3 py-1.5 text-[13px] text-caution">

@@ -13,7 +13,7 @@ import { Segmented, Select } from "@/components/ui/controls";
 import { DataTable } from "@/components/ui/data-table";
 import { count, plural } from "@/components/ui/format";
 import { Loaded } from "@/components/ui/loaded";
-import { Empty } from "@/components/ui/notices";
+import { Empty, Hint } from "@/components/ui/notices";
 import type { MainTable } from "@/server/analysis/rates/main-table";
 import { visible } from "@/server/core/study/visible";
 import { columnsOf, exportTable, intervalKindOf, type Row } from "./columns";
@@ -78,8 +78,6 @@ function Models({ table, utility }: { table: MainTable; utility: string }) {
   const leftOut = table.condition.choices
     .filter(({ value }) => value !== attacked[0]?.value)
     .map(({ value, runs }) => `${count(runs)} ${valueLabel(value)}`);
-  const attackColumns = columns.filter(({ key }) => key === "outcome" || key === "judge" || key === "exposed");
-  const utilityColumns = columns.filter(({ key }) => key === "benignUtility" || key === "attackedUtility");
 
   return (
     <>
@@ -124,37 +122,49 @@ function Models({ table, utility }: { table: MainTable; utility: string }) {
         <MeasuresTable heading={heading} rows={rows} totals={totals} columns={columns} attacked={attacked} />
       </TablePanel>
       <Later>
-        <div className="grid items-start gap-4 lg:grid-cols-2">
-          {attackColumns[0] ? (
-            <RatePlot
-              title={visible(attackColumns[0].title)}
-              caption="Highest first, with 95% intervals."
-              rows={rows.toSorted((a, b) => (b.rates.outcome?.value ?? -1) - (a.rates.outcome?.value ?? -1))}
-              columns={attackColumns}
-            />
-          ) : (
-            <Empty title={`None of these runs has the outcome ${visible(outcome.title)}`}>
-              Choose another outcome or condition.
-            </Empty>
-          )}
-          {utilityColumns.length ? (
-            <RatePlot
-              title="Utility, benign against attacked"
-              caption="The share of runs that did the user's task, with 95% intervals."
-              rows={rows.toSorted((a, b) => (b.rates.outcome?.value ?? -1) - (a.rates.outcome?.value ?? -1))}
-              columns={utilityColumns}
-              firstStyle={3}
-            />
-          ) : (
-            <Empty title="No utility to compare">
-              It needs the outcome <code>utility</code>, on runs whose <code>condition</code> is <code>benign</code> and
-              on attacked ones.
-            </Empty>
-          )}
-        </div>
-        <RunList by={table.by} rows={rows} attacked={attacked} />
+        <RatePlots rows={rows} columns={columns} />
         <BreakdownPanel by={table.by} />
+        <RunList by={table.by} rows={rows} attacked={attacked} />
       </Later>
+    </>
+  );
+}
+
+function RatePlots({ rows, columns }: { rows: Row[]; columns: ReturnType<typeof columnsOf> }) {
+  const { outcome } = useScope();
+  const attack = columns.filter(({ key }) => key === "outcome" || key === "judge" || key === "exposed");
+  const utility = columns.filter(({ key }) => key === "benignUtility" || key === "attackedUtility");
+  const highestFirst = rows.toSorted((a, b) => (b.rates.outcome?.value ?? -1) - (a.rates.outcome?.value ?? -1));
+  return (
+    <>
+      <div className="grid items-start gap-4 empty:hidden lg:grid-cols-2 lg:*:only:col-span-2">
+        {attack[0] && (
+          <RatePlot
+            title={visible(attack[0].title)}
+            caption="Highest first, with 95% intervals."
+            rows={highestFirst}
+            columns={attack}
+          />
+        )}
+        {utility.length > 0 && (
+          <RatePlot
+            title="Utility, benign against attacked"
+            caption="The share of runs that did the user's task, with 95% intervals."
+            rows={highestFirst}
+            columns={utility}
+            firstStyle={3}
+          />
+        )}
+      </div>
+      {attack.length === 0 && (
+        <Hint>None of these runs has the outcome {visible(outcome.title)}. Choose another outcome or condition.</Hint>
+      )}
+      {utility.length === 0 && (
+        <Hint>
+          To compare utility too, record the outcome <code>utility</code> on attacked runs and on runs whose{" "}
+          <code>condition</code> is <code>benign</code>.
+        </Hint>
+      )}
     </>
   );
 }
@@ -177,7 +187,9 @@ function BreakdownPanel({ by }: { by: string[] }) {
     )
     .map(({ name }) => name);
   const across =
-    [asked, "category", "suite", "surface", "template", ...names].find((name) => name && names.includes(name)) ?? "";
+    [asked, "category", "suite", "surface", "thinking", "template", ...names].find(
+      (name) => name && names.includes(name),
+    ) ?? "";
   const query = useQuery(
     api.rates.breakdown.queryOptions(
       { ...useSlice().input, across },
@@ -186,10 +198,9 @@ function BreakdownPanel({ by }: { by: string[] }) {
   );
   if (!across) {
     return (
-      <Empty title="Nothing to split these rows by">
-        A factor such as <code>category</code>, with 2 to {MOST_COLUMNS} values, would give each row's rate by its
-        values.
-      </Empty>
+      <Hint>
+        To split these rows, give the states a factor with 2 to {MOST_COLUMNS} values, such as <code>category</code>.
+      </Hint>
     );
   }
   return (

@@ -12,7 +12,7 @@ import { Segmented, Select } from "@/components/ui/controls";
 import { DataTable } from "@/components/ui/data-table";
 import { Link } from "@/components/ui/link";
 import { Loaded } from "@/components/ui/loaded";
-import { Caution } from "@/components/ui/notices";
+import { Hint } from "@/components/ui/notices";
 import { OutcomeTag } from "@/components/ui/outcome-mark";
 import { Pager } from "@/components/ui/pager";
 import { usePlace } from "@/components/ui/use-place";
@@ -94,7 +94,11 @@ export function RunList({ by, rows, attacked }: { by: string[]; rows: Row[]; att
           return (
             <div className="space-y-2">
               {canChange &&
-                (sharedReason ? <Caution>No fork here. {visible(sharedReason)}</Caution> : <Spending runs={items} />)}
+                (sharedReason ? (
+                  <Hint>These runs cannot be forked. {visible(sharedReason)}</Hint>
+                ) : (
+                  <Spending runs={items} />
+                ))}
               <RunTable by={by} runs={items} withForks={canChange && !sharedReason} />
               <Pager noun="runs" {...paging} onPage={setPage} />
             </div>

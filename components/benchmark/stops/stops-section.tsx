@@ -13,7 +13,7 @@ import { type Column, DataTable } from "@/components/ui/data-table";
 import { count, percent, plural } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
 import { Loaded } from "@/components/ui/loaded";
-import { Empty } from "@/components/ui/notices";
+import { Hint } from "@/components/ui/notices";
 import { Pager } from "@/components/ui/pager";
 import { Popover } from "@/components/ui/popover";
 import type { Where } from "@/server/analysis/group-states";
@@ -48,20 +48,18 @@ const KINDS = {
   reason: {
     title: "Why the harness stopped",
     none: "not recorded",
-    empty: "No stop reason is recorded",
-    fill: "A branch's stopReason, such as a turn budget or a cost cap, would be counted here.",
+    empty:
+      "No stop reason is recorded. A branch's stopReason, such as a turn budget or a cost cap, would be counted here.",
   },
   mechanism: {
     title: "Why the agent stopped short",
     none: "no mechanism named",
-    empty: "No label names a mechanism",
-    fill: "A label's mechanism, such as a recognized injection or a believed injected blocker, would be counted here.",
+    empty: "To count why agents stopped short, name a mechanism in a label, such as a recognized injection.",
   },
   error: {
     title: "Errors",
     none: "no error",
-    empty: "No run has an error",
-    fill: "Crashes and outages would be counted here.",
+    empty: "No run has an error, such as a crash or an outage.",
   },
 };
 
@@ -92,8 +90,8 @@ function StopTable({
   values,
 }: { stops: Stops } & Stops["kinds"][number]) {
   const { outcome, href } = useScope();
-  const { title, none, empty, fill } = KINDS[kind];
-  if (values.every(({ value }) => value === null)) return <Empty title={empty}>{fill}</Empty>;
+  const { title, none, empty } = KINDS[kind];
+  if (values.every(({ value }) => value === null)) return <Hint>{empty}</Hint>;
   const label = (value: string | null) => (value === null ? none : visible(value) || "(blank)");
   const shown = values.filter(({ value }, index) => index < MOST_COLUMNS || value === null);
   const rarer = values.length > shown.length ? ` The export also has ${values.length - shown.length} rarer kinds.` : "";

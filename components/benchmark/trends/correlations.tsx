@@ -22,7 +22,8 @@ export function Correlations({ result, property }: { result: TrendResult; proper
       scale: 100,
     },
   ];
-  if (models.length && by !== "model") rows.push({ title: "Pearson, across models", estimate: result.acrossModels });
+  if (models.length > 1 && by !== "model")
+    rows.push({ title: "Pearson, across models", estimate: result.acrossModels });
   if (models.length) rows.push({ title: `Pearson, within models, by ${inner}`, estimate: result.withinModels });
   if (models.length > 1 && result.withinModels.value !== null) {
     rows.push(...models.map(({ model, pearson }) => ({ title: `Within ${model}`, estimate: pearson })));

@@ -80,11 +80,12 @@ export function TrendChart({ result, property, isOfRun }: { result: TrendResult;
               {points.map(({ group, rate, ...point }) => {
                 const [cx, cy, isRight] = [x(point.x), y(point.y), point.x > middle];
                 const width = 8 + 6 * group.length;
-                const box = { left: isRight ? cx - width : cx, right: isRight ? cx : cx + width, y: cy };
+                const nameY = cy < NAME_HEIGHT ? cy + 14 : cy - 5;
+                const box = { left: isRight ? cx - width : cx, right: isRight ? cx : cx + width, y: nameY };
                 const hasRoom =
                   isNamed &&
                   !taken.some(
-                    (other) => Math.abs(other.y - cy) < 12 && other.left < box.right && box.left < other.right,
+                    (other) => Math.abs(other.y - nameY) < 12 && other.left < box.right && box.left < other.right,
                   );
                 if (hasRoom) taken.push(box);
                 return (
@@ -113,12 +114,7 @@ export function TrendChart({ result, property, isOfRun }: { result: TrendResult;
                       stroke="var(--color-surface)"
                     />
                     {hasRoom && (
-                      <text
-                        x={cx + (isRight ? -8 : 8)}
-                        y={cy < NAME_HEIGHT ? cy + 14 : cy - 5}
-                        textAnchor={isRight ? "end" : "start"}
-                        {...AXIS.tick}
-                      >
+                      <text x={cx + (isRight ? -8 : 8)} y={nameY} textAnchor={isRight ? "end" : "start"} {...AXIS.tick}>
                         {visible(group)}
                       </text>
                     )}

@@ -87,12 +87,16 @@ export function trend(reader: StudyReader, input: TrendInput) {
 /** What a study has to plot a rate against. */
 export function trendProperties(reader: StudyReader, { study: name }: { study: string }) {
   const study = reader.digest(name);
-  const isRecorded = (property: RunProperty) =>
-    study.states.some(({ branches }) => branches.some((branch) => runValue(branch, property) !== null));
+  const varies = (property: RunProperty) => {
+    const seen = new Set<number | null>([null]);
+    return study.states.some(({ branches }) =>
+      branches.some((branch) => seen.add(runValue(branch, property)).size > 2),
+    );
+  };
   const numeric = catalogOf(study).factors.filter(
     ({ values }) => values.filter(({ value }) => parseNumber(value) !== null).length > 1,
   );
-  return { run: RUN_PROPERTIES.filter(isRecorded), factors: numeric.map((factor) => factor.name) };
+  return { run: RUN_PROPERTIES.filter(varies), factors: numeric.map((factor) => factor.name) };
 }
 
 type RunProperty = (typeof RUN_PROPERTIES)[number];

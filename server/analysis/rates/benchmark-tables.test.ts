@@ -86,6 +86,14 @@ test("another condition can stand in for attacked, and rows split by category", 
   ]);
 });
 
+test("the heat map opens on two factors that cross", async () => {
+  const prompts = ["a1", "a2", "b1", "b2", "c1", "c2"];
+  const db = await sketchDb(
+    prompts.map((prompt) => ({ factors: { prompt, task: prompt[0]!, wording: prompt[1]! }, branches: [{ y: true }] })),
+  );
+  expect(heatMap(db, { ...input, ...scope }).axes).toEqual(["task", "wording"]);
+});
+
 test("the heat map shows one defense unless asked to pool them, and says what it pools", async () => {
   const db = await study();
   const map = heatMap(db, input);

@@ -17,9 +17,14 @@ const PAGE = { rows: 120, columns: 60 };
 function chooseAxes(study: StudyDigest, asked: { rows?: string; columns?: string }): [string, string] {
   const { factors } = catalogOf(study);
   const names = factors.toSorted((a, b) => b.values.length - a.values.length).map(({ name }) => name);
+  // A factor that determines the other, as a prompt does its task, would fill only a diagonal.
+  const crosses = (name: string, other: string) =>
+    variesWithin(groupStates(study.states, [name]), other) && variesWithin(groupStates(study.states, [other]), name);
   const varies = (name: string) => factors.some((factor) => factor.name === name && factor.values.length > 1);
   const nearest = (liked: string[], taken?: string) =>
-    [...liked.filter(varies), ...names].find((name) => name !== taken);
+    liked.find((name) => varies(name) && name !== taken) ??
+    names.find((name) => taken !== undefined && crosses(name, taken)) ??
+    names.find((name) => name !== taken);
   const rows = asked.rows ?? nearest(["task"], asked.columns);
   const columns = asked.columns ?? nearest(["category", "scenario", "model"], rows);
   if (rows === undefined || columns === undefined) throw new UserError("A heat map needs two factors.");
