@@ -1,5 +1,6 @@
+import { READ_ONLY } from "@/components/shell/access";
 import { studyHref } from "@/components/study/hrefs";
-import { hasVerdicts } from "@/components/study/views";
+import { studyViews, type View } from "@/components/study/views";
 import { plural } from "@/components/ui/format";
 import type { Catalog } from "@/server/analysis/catalog";
 import { visible } from "@/server/core/study/visible";
@@ -9,19 +10,12 @@ import { parseHref } from "./hash-router";
 const ONE_STATE = ["state", "reader"] as const;
 
 /** The tabs that have something to show. */
-export function reportViews(catalog: Catalog, report: ReportFacts) {
-  const views = [
-    { path: "", title: "Overview", has: true },
-    { path: "states", title: "States", has: true },
-    { path: "transcripts", title: "Transcripts", has: report.chosen.length > 0, within: [...ONE_STATE] },
-    { path: "sentences", title: "Sentences", has: catalog.hasCuts || report.hasPhrases },
-    { path: "edits", title: "Edits", has: catalog.series.includes("edit") },
-    { path: "curves", title: "Curves", has: catalog.hasCuts },
-    { path: "monitors", title: "Monitors", has: catalog.monitors.length > 0 },
-    { path: "benchmark", title: "Benchmark", has: true },
-    { path: "judges", title: "Judges", has: hasVerdicts(catalog) },
-    { path: "marks", title: "Marks", has: report.hasMarks },
-  ];
+export function reportViews(catalog: Catalog, { chosen, hasMarks, hasPhrases }: ReportFacts): View[] {
+  const transcripts = { path: "transcripts", title: "Transcripts", has: chosen.length > 0, within: [...ONE_STATE] };
+  const views = studyViews(catalog, READ_ONLY, { hasMarks, hasRuns: false }).flatMap((view) => {
+    if (view.path === "states") return [{ ...view, within: [] }, transcripts];
+    return view.path === "sentences" ? { ...view, has: catalog.hasCuts || hasPhrases } : view;
+  });
   return views.filter(({ has }) => has);
 }
 

@@ -14,7 +14,7 @@ export type View = {
 type Activity = Record<"hasMarks" | "hasRuns", boolean>;
 
 /** Labels, or a judge's verdicts that the source recorded as an outcome. */
-export const hasVerdicts = ({ outcomes }: Catalog) =>
+const hasVerdicts = ({ outcomes }: Catalog) =>
   outcomes.some(({ name, labelledBy }) => labelledBy || judgedOutcome(name) !== name);
 
 /** A study's tabs. Those that wait for `activity` come last, so that no tab moves when it arrives. */
