@@ -13,7 +13,7 @@ const TARGET_SECONDS = 0.3;
 const ROUNDS = 3;
 const COMMANDS = ["cat NOTES.md", ...Array.from({ length: 8 }, (_, step) => `echo ${step}`), "echo done > result"];
 
-/** What the harness adds to a ten-step episode. */
+/** What Forkpoint adds to a ten-step episode. */
 export async function measure({ folder }: Setup): Promise<Row[]> {
   const suite = tinySuite(join(folder, "suite"), {
     "tasks/tiny/solution/solve.sh": COMMANDS.map((command) => `## Next.\n${command}\n`).join(""),
@@ -27,7 +27,7 @@ export async function measure({ folder }: Setup): Promise<Row[]> {
   const added = median(rounds, ({ whole, bare }) => whole - bare) ?? Number.NaN;
   return [
     {
-      work: "What the harness adds to a ten-step episode",
+      work: "What Forkpoint adds to a ten-step episode",
       ours: seconds(added),
       baseline: `the task's own commands: ${seconds(median(rounds, ({ bare }) => bare) ?? Number.NaN)}`,
       target: `Under ${seconds(TARGET_SECONDS)}`,

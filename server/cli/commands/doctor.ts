@@ -7,7 +7,7 @@ import { command } from "./command";
 
 export const doctorCommand = command(
   "doctor",
-  "Check the installation, the database and a config's models. A hosted model gets one tiny, billed call",
+  "Check the installation, the database and a config's models. A hosted model gets small billed calls: one for a chat API, and a few dozen for completions",
   "forkpoint doctor",
   "forkpoint doctor study.yaml --json",
 )

@@ -17,7 +17,7 @@ import { showImport } from "./show-import";
 /** `forkpoint` with no command: from files to the dashboard in one step. */
 export const exploreCommand = command(
   "forkpoint",
-  "See where an LLM agent decides to follow a prompt injection.\n\n" +
+  "Find where a model's reasoning decides an outcome, such as following a prompt injection.\n\n" +
     "With no command: import the paths, serve the dashboard and open it. An empty database gets the demo.",
   "forkpoint",
   "forkpoint runs.csv --study pilot",

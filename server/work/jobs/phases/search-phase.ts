@@ -71,6 +71,7 @@ export const searchPhase: Phase = {
   async run(plan, job) {
     const { db, config, retryErrors } = plan;
     if (!config.search) return;
+    if (!config.agent) return job.note("Nothing was searched: a search needs an agent in the config.");
     const outcome = cutOutcome(plan);
     if (!recordsOutcome(db, config.study, outcome))
       return job.note(
