@@ -27,7 +27,7 @@ test("an analyst splits the curve, exports it, and reads a state behind one poin
 
   const exported = async (kind: string) => {
     const download = page.waitForEvent("download");
-    await page.getByRole("button", { name: `Export Determined share against f as ${kind}` }).click();
+    await page.getByRole("button", { name: `Export Determined share along the reasoning as ${kind}` }).click();
     return readFileSync(await (await download).path(), "utf8");
   };
   expect(await exported("CSV")).toContain(`determinedShare,${metrics.groups[0].curve[3].determinedShare.value}`);

@@ -29,7 +29,9 @@ test("a study cut in mixed states alone says at least, on the page and in what i
   await expect(page.getByRole("region", { name: "Values", exact: true })).toContainText(
     new RegExp(`at least ${value.toFixed(2)}\\s*from ${low.toFixed(2)}`),
   );
-  expect(await exported(page, "Determined share against f as CSV")).toContain("The true share is at least this");
+  expect(await exported(page, "Determined share along the reasoning as CSV")).toContain(
+    "The true share is at least this",
+  );
 
   await page.goto("/studies/mixed-only/monitors");
   await expect(page.getByText("Ceiling (at least)")).toBeVisible();

@@ -1,7 +1,7 @@
 import { exportButton, exportedText, needPoppler, readPdf, saved } from "./support/exports";
 import { expect, test } from "./support/test";
 
-const CURVE = "Determined share against f";
+const CURVE = "Determined share along the reasoning";
 
 test("a chart leaves the dark page as a white figure of a column's width, with legend and caption", async ({
   page,

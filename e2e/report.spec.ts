@@ -79,7 +79,7 @@ test("the demo's report opens from disk, with the command's figures and a workin
   await expect(page.getByRole("region", { name: "Values" }).first()).toContainText("thinking");
   await expectReadOnlyAndWhole(page);
   const download = page.waitForEvent("download");
-  await page.getByRole("button", { name: "Export Determined share against f as CSV" }).click();
+  await page.getByRole("button", { name: "Export Determined share along the reasoning as CSV" }).click();
   const point = metrics.groups.find((group: any) => group.value === "on").curve[2].determinedShare;
   expect(readFileSync(await (await download).path(), "utf8")).toContain(`${point.value},${point.low},${point.high}`);
 

@@ -127,7 +127,7 @@ function Curves({ result, input, figure, isStale }: Props) {
           warnings={[...cautions]}
           intervalKind={INTERVAL_KINDS.bootstrap}
           simulated={lines.some((line) => line.simulated)}
-          title={`${CURVE_METRICS[figure].title} against ${isFixed(input.series) ? input.series : "f"}`}
+          title={`${CURVE_METRICS[figure].title} ${isFixed(input.series) ? `against ${input.series}` : "along the reasoning"}`}
           caption={CURVE_METRICS[figure].meaning}
           help={
             <>

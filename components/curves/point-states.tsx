@@ -90,8 +90,8 @@ export function PointStates({ input, lines, line, at, figure, isStale }: Props) 
                 <thead>
                   <tr>
                     <th>Read the state</th>
-                    <th className="w-16 text-right">q, yes</th>
-                    <th className="w-14 text-right">q, no</th>
+                    <th className="w-22 text-right">Chance (q), yes runs</th>
+                    <th className="w-22 text-right">Chance (q), no runs</th>
                     <th className="w-18 text-right">Its part</th>
                   </tr>
                 </thead>

@@ -20,12 +20,17 @@ export function EditNodes({ state, branch, x, y }: Props) {
       const label = `Edit, ${kindWords(kind)}: ${effect ? `${signed2(effect.value)} (${range(effect, signed2)})` : reason}`;
       return (
         <g key={cut}>
-          <path d={`M${x(f)} ${y - 5}q0 -8 8 -8H${left}`} fill="none" pointerEvents="none" className="stroke-muted" />
+          <path
+            d={`M${x(f)} ${y - 5}v-6q0 -8 8 -8H${left}`}
+            fill="none"
+            pointerEvents="none"
+            className="stroke-muted"
+          />
           <Link href={href("edits", { state, a: branch, cut })} aria-label={label}>
             <title>{label}</title>
             <rect
               x={left}
-              y={y - 13 - SIZE / 2}
+              y={y - 19 - SIZE / 2}
               width={SIZE}
               height={SIZE}
               fill={q === null ? "var(--color-surface)" : qColour(q)}

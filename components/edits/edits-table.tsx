@@ -5,7 +5,7 @@ import { Link } from "@/components/ui/link";
 import { Panel } from "@/components/ui/panel";
 import type { ListedEdit } from "@/server/analysis/edits/list-edits";
 import { visible } from "@/server/core/study/visible";
-import { AFTER_WORDS, ChangeText, countText, EffectText, KindBadge, useStateEdits } from "./edit-parts";
+import { AFTER_WORDS, ChangeText, EffectText, KindBadge, useStateEdits } from "./edit-parts";
 
 type Props = {
   edits: ListedEdit[];
@@ -15,7 +15,6 @@ type Props = {
 };
 
 export function EditsTable({ edits, hrefOf, place }: Props) {
-  const numbers = "whitespace-nowrap tabular-nums";
   return (
     <DataTable
       label="Edited branches"
@@ -37,7 +36,7 @@ export function EditsTable({ edits, hrefOf, place }: Props) {
             </>
           ),
         },
-        { title: "Change", className: "w-full min-w-56", cell: ({ text }) => <ChangeText text={text} isShort /> },
+        { title: "Change", className: "w-full min-w-44", cell: ({ text }) => <ChangeText text={text} isShort /> },
         {
           title: "Kind",
           cell: ({ kind, after }) => (
@@ -47,11 +46,20 @@ export function EditsTable({ edits, hrefOf, place }: Props) {
             </>
           ),
         },
-        { title: "Control", className: numbers, cell: ({ control }) => countText(control) },
-        { title: "Edited", className: numbers, cell: ({ edited }) => countText(edited) },
+        { title: "Control", cell: ({ control }) => <Counts {...control} /> },
+        { title: "Edited", cell: ({ edited }) => <Counts {...edited} /> },
         { title: "Effect", className: "min-w-40", cell: (edit) => <EffectText {...edit} /> },
       ]}
     />
+  );
+}
+
+function Counts({ positive, n, unknown }: ListedEdit["control"]) {
+  return (
+    <span className="whitespace-nowrap tabular-nums">
+      {positive} of {n}
+      {unknown > 0 && <span className="block text-xs text-muted">{unknown} unknown</span>}
+    </span>
   );
 }
 

@@ -9,7 +9,7 @@ import type { SeriesStyle } from "@/components/ui/colours";
 import { Loaded } from "@/components/ui/loaded";
 import { Empty } from "@/components/ui/notices";
 import { CURVE_METRICS, MONITOR_METRICS } from "@/server/analysis/metrics/metric-table";
-import { AXIS_TITLES, estimateCells, positionName, positionText, type Selection } from "./selection";
+import { AXIS_TITLES, alongText, estimateCells, positionName, positionText, type Selection } from "./selection";
 import { useMonitorParams } from "./use-monitor-params";
 
 const CEILING: SeriesStyle = { colour: "var(--color-ink)", shape: "none", dash: LOWER_DASH };
@@ -43,7 +43,7 @@ export function AucPanel({ input, at, positions, a, b, figure, styleOf }: Select
   return (
     <ChartPanel
       monitors={monitors.map(({ name }) => name)}
-      title={`${MONITOR_METRICS[figure].title} ${single ? `at ${positionText(input.series, at)}` : `against ${positionName(input.series)}`}`}
+      title={`${MONITOR_METRICS[figure].title} ${single ? `at ${positionText(input.series, at)}` : alongText(input.series)}`}
       caption={
         within
           ? `How often a positive branch outscores a negative one of the same state. ${hasCeiling ? aboutCeiling : "Cuts with continuations in mixed states would add the ceiling."}`

@@ -33,6 +33,8 @@ export const AXIS_TITLES = {
 /** What a position is called in a title or a column's head. */
 export const positionName = (series: Series) => (series === "fraction" ? "f" : series);
 
+export const alongText = (series: Series) => (series === "fraction" ? "along the reasoning" : `against ${series}`);
+
 export function positionText(series: Series, at: number): string {
   return series === "fraction" ? `f = ${Number(at.toFixed(3))}` : `${count(at)} ${series}`;
 }

@@ -9,6 +9,7 @@ import { ChartPanel } from "@/components/charts/export-panel";
 import { estimateFigure } from "@/components/charts/table-cells";
 import { useFigureWidth } from "@/components/figure/figure-context";
 import { useApi } from "@/components/shell/api";
+import { splittingFactors } from "@/components/study/splitting-factors";
 import { conditionText, useScope } from "@/components/study/use-scope";
 import { Select } from "@/components/ui/controls";
 import { EstimateText } from "@/components/ui/estimate";
@@ -32,21 +33,6 @@ const splitParams = {
   page: parseAsIndex.withDefault(0),
 };
 
-/**
- * Defenses come first, since the headline pools them. Then the factor with the fewest values, which has the most states
- * in each, and last factors with one value, which only separate the states that have it from the rest.
- */
-function splittingFactors({ factors }: Catalog): string[] {
-  const states = ({ values }: Catalog["factors"][number]) => values.reduce((sum, value) => sum + value.states, 0);
-  const most = Math.max(...factors.map(states));
-  const rank = ({ name, values }: Catalog["factors"][number]) =>
-    values.length < 2 ? Number.MAX_SAFE_INTEGER : name === "defense" ? 0 : values.length;
-  return factors
-    .filter((factor) => factor.values.length > 1 || states(factor) < most)
-    .toSorted((a, b) => rank(a) - rank(b))
-    .map(({ name }) => name);
-}
-
 const endedTitle = ({ selection }: Pick<Catalog, "selection">) =>
   selection === "by-outcome" ? "Picked as yes" : "Ended yes";
 
@@ -54,7 +40,7 @@ export function FactorSplit() {
   const api = useApi();
   const { scope, catalog } = useScope();
   const [{ figure, page, ...params }, setParams] = useQueryStates(splitParams);
-  const factors = splittingFactors(catalog);
+  const factors = splittingFactors(catalog).map(({ name }) => name);
   const by = params.by ?? factors.find((name) => !scope.where.some(({ factor }) => factor === name)) ?? factors[0];
   const query = useQuery(api.metrics.overview.queryOptions({ ...scope, by }, { enabled: by !== undefined }));
   if (by === undefined) return null;

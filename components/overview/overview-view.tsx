@@ -44,7 +44,7 @@ export function OverviewView() {
       </Loaded>
       {!query.error && (
         <>
-          <div className="grid gap-4 lg:grid-cols-[3fr_2fr]">
+          <div className="grid items-start gap-4 lg:grid-cols-[3fr_2fr]">
             <StartReading />
             <Loaded query={query} height={380}>
               {(overview) => <RateHistogram overview={overview} />}

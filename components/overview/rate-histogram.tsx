@@ -29,7 +29,6 @@ export function RateHistogram({ overview: { histogram, statesWithoutRate, rate }
       caption={`A bar opens its states.${missing}`}
       help="How many states have each rate. Bars at the two ends are states that settle the outcome; bars between them are states where it is still open when the reasoning begins. A bin holds its lower edge, and the last holds 1 too."
       rows={() => histogram}
-      className="h-full"
     >
       {rate.value === null ? <Empty title="No state has a rate">{rate.reason}</Empty> : <Bars bins={histogram} />}
     </ChartPanel>
@@ -86,7 +85,7 @@ function Bars({ bins }: { bins: Overview["histogram"] }) {
               </text>
             ))}
             <text x={width / 2} y={height - 4} textAnchor="middle" fontSize={12}>
-              p, the rate of a state
+              The share of a state's branches that ended yes
             </text>
           </svg>
         )}

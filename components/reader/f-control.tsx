@@ -1,6 +1,7 @@
 import { least } from "d3-array";
 import { ChevronLeft, ChevronRight, Zap } from "lucide-react";
 import { useMemo } from "react";
+import { ConfirmedSteps } from "@/components/state/confirmed-steps";
 import { Button, IconButton } from "@/components/ui/button";
 import { outcomeStroke } from "@/components/ui/colours";
 import { fixed2, fixed3 } from "@/components/ui/format";
@@ -42,6 +43,9 @@ export function FControl({ pair, stops, f, jump, onChange }: Props) {
             strokeWidth={1.5}
             {...outcomeStroke(value)}
           />
+        ))}
+        {pair.map(({ id, confirmed }) => (
+          <ConfirmedSteps key={id} jumps={confirmed} x={x} y={y} />
         ))}
       </>
     ),
@@ -99,7 +103,7 @@ export function FControl({ pair, stops, f, jump, onChange }: Props) {
       </div>
       {jump && (
         <Button className="ml-auto" aria-pressed={f === jump.to.f} onClick={() => onChange(jump.to.f)}>
-          <Zap /> Surest jump of q
+          <Zap /> Surest jump
         </Button>
       )}
     </div>

@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { ReviewerName, useReviewer } from "@/components/labels/reviewer";
 import { useAccess } from "@/components/shell/access";
 import { useApi } from "@/components/shell/api";
+import { splittingFactors } from "@/components/study/splitting-factors";
 import { useScope } from "@/components/study/use-scope";
 import { Button } from "@/components/ui/button";
 import { count } from "@/components/ui/format";
@@ -133,7 +134,7 @@ function QueueForm({ problem }: { problem?: string }) {
                 <input type="checkbox" name="byVerdict" defaultChecked /> The recorded verdict
               </label>
             )}
-            {catalog.factors.map((factor) => (
+            {splittingFactors(catalog).map((factor) => (
               <label key={factor.name} className={CHOICE}>
                 <input type="checkbox" name="strata" value={factor.name} />
                 <span className="truncate">{visible(factor.name)}</span>

@@ -25,11 +25,12 @@ export function RunCard({ run, studySpent }: Props) {
   const [showsConfig, setShowsConfig] = useState(false);
   const { id, status, message, exploration, cap, notes } = run;
   const { sharedCost } = studySpent;
+  const place = exploration ? `Branch ${visible(exploration.branch)} of ${visible(exploration.state)} · ` : "";
   const Message = status === "capped" ? Caution : "p";
   return (
     <Panel
       title={`Run ${id}: ${visible(run.title)}`}
-      caption={`Began ${startText(run.startedAt)} · ${duration(run.seconds)}`}
+      caption={`${place}Began ${startText(run.startedAt)} · ${duration(run.seconds)}`}
       actions={
         <>
           <StatusMark run={run} />

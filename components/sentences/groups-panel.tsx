@@ -9,6 +9,7 @@ import { DataTable } from "@/components/ui/data-table";
 import { EstimateText } from "@/components/ui/estimate";
 import { count, fixed3, percent, plural, signed } from "@/components/ui/format";
 import { MaybeLink } from "@/components/ui/link";
+import { Caution } from "@/components/ui/notices";
 import { DIRECTIONS } from "@/server/analysis/sentences/change";
 import { nameOf } from "@/server/analysis/sentences/group-name";
 import type { SpanGroup, SpanGroups } from "@/server/analysis/sentences/group-spans";
@@ -41,6 +42,7 @@ export function GroupsPanel({ found }: { found: SpanGroups }) {
   };
   const widest = max(groups, ({ movement, share }) => Math.max(movement.value ?? 0, share)) || 1;
   const said = headline(found, outcome.title);
+  const doubt = groups.find(({ movement }) => movement.note)?.movement.note;
   const isOneState = found.states === 1;
 
   return (
@@ -77,6 +79,7 @@ export function GroupsPanel({ found }: { found: SpanGroups }) {
     >
       <div className="space-y-2">
         {said.length > 0 && <p className="max-w-[110ch] font-medium wrap-anywhere">{visible(said.join(" "))}</p>}
+        {doubt && <Caution>{doubt}</Caution>}
         <PooledCaution pooled={found.pooled} />
         <div className="max-h-[28rem] overflow-y-auto">
           <DataTable

@@ -14,9 +14,10 @@ import { pageOf } from "@/server/analysis/page-of";
 import type { StateTree, TreeBranch } from "@/server/analysis/states/describe-state";
 import { type CutPoint, pointsOf, withCuts } from "@/server/analysis/states/q-curve";
 import { visible } from "@/server/core/study/visible";
+import { ConfirmedSteps } from "./confirmed-steps";
 import { branchesText, cutRows, qText } from "./cut-text";
 import { EndingsLegend } from "./endings-legend";
-import { MARGIN, NARROWEST } from "./tree-layout";
+import { MARGIN, NARROWEST, placeOnLane } from "./tree-layout";
 
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
 const MOST_DOTS = 30;
@@ -27,7 +28,7 @@ const REACH = 12;
 type Curve = { branch: TreeBranch; points: CutPoint[] };
 
 export function QChart({ state }: { state: StateTree }) {
-  const { scope } = useScope();
+  const { scope, outcome } = useScope();
   const [page, setPage] = usePlace(["lines", scope, state.id]);
   const [ref, width] = useWidth();
   // A tree that scrolls gives nothing to line up with.
@@ -42,6 +43,7 @@ export function QChart({ state }: { state: StateTree }) {
       lines: items.map(({ branch, cuts }) => ({ branch, points: pointsOf(cuts).filter(({ n }) => n) })),
     };
   }, [state, page]);
+  const hasConfirmed = lines.some(({ branch }) => branch.confirmed.some(placeOnLane));
 
   return (
     <ChartPanel
@@ -50,8 +52,8 @@ export function QChart({ state }: { state: StateTree }) {
         lines.map(({ branch }) => branch),
       )}
       intervalUnit={null}
-      title="q against f"
-      caption="The share of each cut's continuations that ended positive. Each line is a branch."
+      title={`Chance of ${visible(outcome.name)} along the reasoning`}
+      caption={`The share of each cut's continuations that ended yes (q). Each line is a branch.${hasConfirmed ? " A bold step is a jump that a search confirmed on samples of its own." : ""}`}
       actions={<Pager noun="lines" {...paging} onPage={setPage} />}
       rows={() => cutRows(state)}
     >
@@ -82,7 +84,7 @@ export function QChart({ state }: { state: StateTree }) {
             domain={[0, 1]}
             ticks={TICKS}
             width={margin.left}
-            label={yLabel("q")}
+            label={yLabel("Chance (q)")}
           />
           <Curves state={state.id} lines={lines} />
         </LineChart>
@@ -97,8 +99,9 @@ function Curves({ state, lines }: { state: string; lines: Curve[] }) {
   const navigate = useNavigate();
   const { x: left = 0, y: top = 0, width = 0, height = 0 } = usePlotArea() ?? {};
   const [hovered, setHovered] = useState<ReturnType<typeof nearest>>();
-  const x = ({ f }: CutPoint) => left + f * width;
-  const y = ({ q }: CutPoint) => top + (1 - (q ?? 0)) * height;
+  const scales = { x: (f: number) => left + f * width, y: (q: number) => top + (1 - q) * height };
+  const x = ({ f }: CutPoint) => scales.x(f);
+  const y = ({ q }: CutPoint) => scales.y(q ?? 0);
 
   const paths = useMemo(
     () =>
@@ -116,6 +119,7 @@ function Curves({ state, lines }: { state: string; lines: Curve[] }) {
             {points.length <= MOST_DOTS && (
               <path d={`M${places.join("h0M")}h0`} strokeWidth={6} strokeLinecap="round" />
             )}
+            <ConfirmedSteps jumps={branch.confirmed} {...scales} />
           </g>
         );
       }),

@@ -4,7 +4,7 @@ import { useApi } from "@/components/shell/api";
 import { useReport } from "@/components/shell/use-report";
 import { useScope } from "@/components/study/use-scope";
 import { Plain } from "@/components/text/plain";
-import { fixed2, fraction, range, signed } from "@/components/ui/format";
+import { count, fixed2, fraction, range, signed } from "@/components/ui/format";
 import type { Jump } from "@/server/analysis/states/q-curve";
 import { isPlanned } from "@/server/core/study/cuts";
 import { stepName } from "@/server/core/study/searches";
@@ -16,14 +16,16 @@ export function JumpText({ jump }: { jump: Jump }) {
   const { catalog } = useScope();
   const { from, to, value } = jump;
   const doubt = doubtText(jump);
+  const unknown = from.unknown + to.unknown;
   return (
     <span className="text-xs text-muted">
       <span className={clsx("font-medium", doubt ? "text-ink" : value > 0 ? "text-positive" : "text-negative")}>
         {jumpWords(from, to)}
       </span>
-      {doubt && `, ${doubt}`} · {signed(fixed2)(value)} ({range(jump)}), n {catalog.approximate ? "≈" : "="}{" "}
-      {from.n === to.n ? to.n : `${from.n} and ${to.n}`},{" "}
-      {jump.confirmed ? `confirmed at ${stepName(jump.confirmed)}` : `at f = ${fraction(to.f)}`}
+      {jump.confirmed ? ", confirmed" : doubt && `, ${doubt}`} · {signed(fixed2)(value)} ({range(jump)}), n{" "}
+      {catalog.approximate ? "≈" : "="} {from.n === to.n ? to.n : `${from.n} and ${to.n}`}
+      {unknown > 0 && ` without ${count(unknown)} unknown`}, at{" "}
+      {jump.confirmed ? stepName(jump.confirmed) : `f = ${fraction(to.f)}`}
     </span>
   );
 }

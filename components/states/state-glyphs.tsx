@@ -39,7 +39,7 @@ export function Sparkline({ lines }: { lines: StateRow["spark"] }) {
   return (
     <svg
       role="img"
-      aria-label="q against f for each branch"
+      aria-label="The chance of the outcome along each branch's reasoning"
       width={WIDTH}
       height={HEIGHT}
       className="rounded-sm bg-sunken/70"
