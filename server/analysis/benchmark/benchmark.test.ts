@@ -142,6 +142,16 @@ test("a trend says that its points pool defenses", async () => {
   expect(trend(db, { ...input, where: [{ factor: "defense", value: "none" }] }).pooled).toEqual([]);
 });
 
+test("a run's property is offered for a trend only if it takes two known values", async () => {
+  const db = scratchDb();
+  const usages = [{ inputTokens: 5, outputTokens: 1 }, { inputTokens: 5, outputTokens: 2 }, undefined];
+  await store(db, "study", [
+    { type: "state", id: "s" },
+    ...usages.map((usage, id) => ({ type: "branch", state: "s", id: `${id}`, outcomes: { attack: true }, usage })),
+  ]);
+  expect(trendProperties(db, scope).run).toEqual(["outputTokens"]);
+});
+
 test("a trend can rise across models and fall within each; a missing value is not zero", async () => {
   const db = await sketchDb([
     ...[0, 1, 2].flatMap((model) =>

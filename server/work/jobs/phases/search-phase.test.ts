@@ -97,3 +97,14 @@ test("cuts.sentences cuts at every sentence, in order among the fractions", asyn
   expect(kept).toEqual(kept.toSorted());
   expect(kept.filter((prefix) => prefix.trimEnd().endsWith("."))).toHaveLength(5);
 });
+
+test("a config with a search and no agent says why it samples nothing", async () => {
+  const { db, run, calls } = lab();
+  await run({});
+  const notes: string[] = [];
+  await runPlan(planOf(db, { search: { samples: 60 } }), {
+    onProgress: (now) => notes.push(...now.notes.map(({ text }) => text)),
+  });
+  expect(notes).toContain("Nothing was searched: a search needs an agent in the config.");
+  expect(calls()).toBe(4);
+});
