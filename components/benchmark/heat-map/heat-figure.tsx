@@ -10,10 +10,10 @@ type HeatCell = HeatMap["rows"][number]["cells"][number];
 const [WIDTH, HEIGHT, CHARACTER, OPACITY] = [27, 17, 6, 0.6];
 
 /** A cell's rate in percent. It rounds to 0 or 100 only where that is exact. */
-export function cellText({ value, unknown }: HeatCell): string {
+export function cellText({ value, unknown }: HeatCell, unit = ""): string {
   if (value === null) return "?";
   const percent = value > 0 && value < 0.005 ? "<1" : value < 1 && value >= 0.995 ? ">99" : Math.round(100 * value);
-  return `${percent}${unknown ? "*" : ""}`;
+  return `${percent}${unit}${unknown ? "*" : ""}`;
 }
 
 /** The page's heat map is a table that scrolls. On paper, the columns that do not fit go on in a further block. */

@@ -115,8 +115,8 @@ export function HeatGrid({ map }: { map: HeatMap }) {
                           tabIndex={position === 0 && cell === row.cells[0] ? 0 : -1}
                           className={`block scroll-mt-48 text-center leading-[19px] -outline-offset-2 outline-ink hover:outline-2 ${cellSize}`}
                         >
-                          {cellText(cell)}
-                          {!isDense && cell.value !== null && `% (${cell.positive}/${cell.n})`}
+                          {cellText(cell, isDense ? "" : "%")}
+                          {!isDense && cell.value !== null && ` (${cell.positive}/${cell.n})`}
                         </Link>
                       </td>
                     );
