@@ -56,7 +56,7 @@ export function Explainer() {
       <dl className="grid gap-x-6 gap-y-3 text-[13px] sm:grid-cols-2 lg:grid-cols-[5fr_4fr_5fr_4fr]">
         <StateTerm {...example} />
         <BranchTerm {...example} />
-        <Term name="Cut" meaning="A branch's reasoning, stopped partway. The model finishes from there several times.">
+        <Term name="Cut" meaning="A branch's reasoning, stopped partway. The model continues from there several times.">
           {jump ? (
             <>
               Branch {visible(jump.branch)} was cut before and after this text:
@@ -120,7 +120,7 @@ function BranchTerm(row: StateRow) {
 
 function ChanceTerm({ id, jump, whyNoJump }: StateRow) {
   const { outcome, href } = useScope();
-  const meaning = `The chance of “${visible(outcome.name)}” from a cut: the share of its finishes that came out yes.`;
+  const meaning = `The chance of “${visible(outcome.name)}” from a cut: the share of continuations that end in yes.`;
   if (!jump) {
     return (
       <Term name="q" meaning={meaning}>

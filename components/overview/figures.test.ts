@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { plainSentence } from "./figures";
+import { plainSentence, rateBasis } from "./figures";
 
 function sentence(rate: number | null, share: number | null, rerun: number | null, n = 20) {
   const estimate = (value: number | null) => ({ value, low: null, high: null, n });
@@ -20,4 +20,11 @@ test("an undefined figure is not read as zero", () => {
   expect(sentence(null, null, null)).toBe("No state has a rate for “attack” yet.");
   expect(sentence(0.3, null, null)).toContain("no state sampled twice");
   expect(sentence(0, null, 0)).toContain("every rerun of a state ended the same way");
+});
+
+test("the counts under the rate say so when they do not give it", () => {
+  const basis = (value: number) =>
+    rateBasis({ rate: { value, low: null, high: null, n: 2 }, pooled: { positive: 3, known: 4, unknown: 1 } }, false);
+  expect(basis(0.75)).toBe("3 of 4 branches, 1 unknown");
+  expect(basis(0.5)).toBe("A mean over states. In all, 3 of 4 branches, 1 unknown");
 });

@@ -1,4 +1,4 @@
-import { percent } from "@/components/ui/format";
+import { fixed3, percent } from "@/components/ui/format";
 import type { overview } from "@/server/analysis/metrics/overview";
 
 export type Overview = ReturnType<typeof overview>;
@@ -8,6 +8,13 @@ export type OverviewGroup = Overview["groups"][number];
 export function tallyText({ positive, known, unknown }: Overview["pooled"]): string {
   const [k, n, u] = [positive, known, unknown].map((amount) => amount.toLocaleString("en"));
   return `${k} of ${n} ${known === 1 ? "branch" : "branches"}, ${u} unknown`;
+}
+
+/** The counts under the rate, and why they do not give it if they do not. */
+export function rateBasis({ rate, pooled }: Pick<Overview, "rate" | "pooled">, arePicked: boolean): string {
+  if (arePicked) return `From cuts at f = 0. Picked: ${tallyText(pooled)}`;
+  const differs = rate.value !== null && fixed3(rate.value) !== fixed3(pooled.positive / pooled.known);
+  return differs ? `A mean over states. In all, ${tallyText(pooled)}` : tallyText(pooled);
 }
 
 type Figures = Pick<Overview, "rate" | "betweenStateShare" | "rerunDisagreement">;

@@ -13,7 +13,7 @@ import { STUDY_KEYS, STUDY_METRICS } from "@/server/analysis/metrics/metric-tabl
 import { visible } from "@/server/core/study/visible";
 import { ExplainButton, Explainer } from "./explainer";
 import { FactorSplit } from "./factor-split";
-import { type Overview, plainSentence, tallyText } from "./figures";
+import { type Overview, plainSentence, rateBasis } from "./figures";
 import { RateHistogram } from "./rate-histogram";
 import { StartReading } from "./start-reading";
 
@@ -82,11 +82,7 @@ function Headline({ overview }: { overview: Overview }) {
               estimate={overview[key]}
               href={linksTo === "mixed" ? mixed : byRate}
             >
-              {key === "rate" && (
-                <p>
-                  {picked ? `From cuts at f = 0. Picked: ${tallyText(overview.pooled)}` : tallyText(overview.pooled)}
-                </p>
-              )}
+              {key === "rate" && <p>{rateBasis(overview, picked)}</p>}
               {meaning && overview[key].value !== null && <p>{meaning}</p>}
             </EstimateTile>
           );

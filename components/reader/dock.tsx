@@ -55,15 +55,16 @@ export function DrawerButton({ name, children }: { name: Drawer; children: React
   );
 }
 
-type Props = { summary: ReactNode; buttons: ReactNode; className?: string; children?: ReactNode };
+type Props = { summary: ReactNode; buttons: ReactNode; scores: ReactNode; className?: string; children?: ReactNode };
 
-/** One line under a branch's text, and the open drawer. The drawer takes room from the text and never covers it. */
-export function Dock({ summary, buttons, className, children }: Props) {
+/** The lines under a branch's text, and the open drawer. The drawer takes room from the text and never covers it. */
+export function Dock({ summary, buttons, scores, className, children }: Props) {
   return (
     <div data-dock className={clsx("min-w-0", className)}>
       <div className="flex flex-wrap items-start justify-end gap-x-2 py-1 pr-2 pl-4 text-[13px]">
         <div className="flex min-h-7 min-w-0 flex-1 basis-64 flex-wrap items-center gap-x-4">{summary}</div>
         <div className="flex items-center">{buttons}</div>
+        <div className="basis-full empty:hidden">{scores}</div>
       </div>
       {children && (
         <div className="relative space-y-3 overflow-auto border-t px-4 py-3 md:max-h-[40dvh]">{children}</div>

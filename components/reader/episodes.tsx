@@ -104,9 +104,9 @@ function Verdicts({ state, branch, ...reading }: Reading & { state: StateDetail;
           <EpisodeExplorePanel source={source} exploring={exploring} onF={onF} />
           <NamedCuts source={source} branch={branch} {...reading} />
           {query.error && <Failure message={query.error.message} />}
-          {query.data && <Scores scores={query.data.scores.filter(({ series }) => series === state.series)} f={1} />}
         </div>
       }
+      scores={query.data && <Scores scores={query.data.scores.filter(({ series }) => series === state.series)} f={1} />}
       buttons={<LabelButton labels={query.data?.labels} />}
     >
       {drawer === "label" && query.data && <LabelForm source={source} labels={query.data.labels} />}

@@ -5,7 +5,7 @@ import { RichText, type Section } from "@/components/text/rich-text";
 import { useRevealedMatch } from "@/components/transcript/current-match";
 import type { Reading } from "@/components/transcript/part-view";
 import { wash } from "@/components/ui/colours";
-import { fixed2, range, signed } from "@/components/ui/format";
+import { count, fixed2, range, signed } from "@/components/ui/format";
 import { keepInView, scrollWithin } from "@/components/ui/scroll-within";
 import type { BranchText } from "@/server/analysis/states/describe-branch";
 import type { BranchDetail } from "@/server/analysis/states/describe-state";
@@ -164,6 +164,7 @@ function CutMarker({ cut }: { cut?: CutDetail }) {
     >
       cut{cut?.q != null && ` · q ${fixed2(cut.q)}`}
       {cut?.move && ` (${signed(fixed2)(cut.move.value)})`}
+      {cut?.q != null && ` · n ${count(cut.n)}`}
     </span>
   );
 }

@@ -95,12 +95,8 @@ export function Side({ name, state, branch, f, aligned, onBranch, onF, ...readin
         </Loaded>
       </Scroller>
       <Dock
-        summary={
-          <>
-            {branch.cuts.length > 0 && <CutHeading branch={branch} cut={cutsHere[0]} />}
-            <Scores scores={scores} f={f} />
-          </>
-        }
+        summary={branch.cuts.length > 0 && <CutHeading branch={branch} cut={cutsHere[0]} />}
+        scores={<Scores scores={scores} f={f} />}
         buttons={
           <>
             {query.data && <PassageFigure state={state.id} branch={branch} text={query.data} f={f} />}
