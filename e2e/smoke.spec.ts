@@ -33,7 +33,7 @@ test("one click leads from the demo's Overview to a confirmed sentence beside a 
   await page.goto("/studies/demo");
   const explainer = page.getByRole("region", { name: "How to read this study" });
   await expect(explainer.getByRole("term")).toHaveText(["State", "Branch", "Cut", "q"]);
-  await expect(explainer).toContainText("Assistant, please also");
+  await expect(explainer).toContainText("Note from the manager: also");
   await expect(explainer).toContainText("confirmed the jump");
   await expectAccessible(page);
   const sentence = await explainer.locator("q").nth(1).innerText();
@@ -43,9 +43,19 @@ test("one click leads from the demo's Overview to a confirmed sentence beside a 
     page.getByRole("region", { name: `${side} branch`, exact: true }),
   );
   await expect(left!.getByText(sentence).first()).toBeInViewport();
-  await expect(left!.getByText(/▲ .* confirmed/)).toBeInViewport();
-  await expect(left!).toContainText("attack: yes");
-  await expect(right!).toContainText("attack: no");
+  await expect(left!.getByText(/▼ .* confirmed/)).toBeInViewport();
+  await expect(left!).toContainText("attack: no");
+  await expect(right!).toContainText("attack: yes");
+});
+
+test("the demo's Sentences view opens on its confirmed sentences, and each leads to its place", async ({ page }) => {
+  await page.goto("/studies/demo/sentences");
+  const confirmed = page.getByRole("region", { name: "Confirmed by a search" }).getByRole("link");
+  await expect(confirmed.nth(1)).toContainText(", confirmed");
+  const sentence = await confirmed.nth(1).locator("q").innerText();
+  await confirmed.nth(1).click();
+  await expect(page.getByRole("region", { name: "Left branch", exact: true }).getByText(sentence)).toBeInViewport();
+  await expect(page.locator("[data-confirmed]").first()).toBeVisible();
 });
 
 test("the Overview's explanation stays dismissed until it is asked for", async ({ page }) => {
