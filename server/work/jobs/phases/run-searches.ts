@@ -31,11 +31,12 @@ export function attemptOf(sampleId: string): number | undefined {
 }
 
 /**
- * Searches branches side by side, a phase to a round, and stores each result as it comes. Returns how each one ended:
+ * Searches branches side by side, in rounds, and stores each result as it comes. Returns how each one ended:
  * with a result, or with too few known outcomes to go on.
  */
 export async function runSearches(db: Db, job: Job, targets: Target[], settings: Settings) {
   const searches = targets.map((target) => new BranchSearch(db, target, settings));
+  const firstPhase = job.progress.phases.length;
   let open = searches;
   for (let round = 1; open.length > 0; round++) {
     const isLast = open.every(({ stage }) => stage === "confirm");
@@ -43,6 +44,7 @@ export async function runSearches(db: Db, job: Job, targets: Target[], settings:
       isLast ? "search: fresh tests" : `search: round ${round}`,
       open.flatMap((search) => search.missingUnits()),
     );
+    if (!isLast) job.joinPhases(firstPhase, "search: choosing steps");
     for (const search of open) await search.advance();
     open = open.filter(({ ended }) => !ended);
   }

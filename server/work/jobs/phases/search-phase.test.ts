@@ -49,7 +49,9 @@ test("a search that is interrupted ends as one that was not, within its dry run,
   const settings = { search: { samples: 60 } };
   const [whole, broken] = [lab(), lab()];
   expect(await whole.due(settings, "search samples")).toBe(240);
-  await whole.run(settings);
+  const [choosing, testing, ...more] = (await whole.run(settings)).phases.slice(2);
+  expect([choosing.name, testing.name, ...more]).toEqual(["search: choosing steps", "search: fresh tests"]);
+  expect(choosing.done + testing.done).toBe(whole.calls() - 4);
   expect(whole.calls() - 4).toBeLessThanOrEqual(240);
   expect(readSearches(whole.db, ref)).toMatchObject([{ byConfig: true, steps: [{ sentence: 4, isConfirmed: true }] }]);
 

@@ -1,3 +1,4 @@
+import { sum } from "d3-array";
 import type { Db } from "@/db/connection";
 import { findStudy } from "@/db/read/studies";
 import { forgetCalls, recallCall, recallCalls, saveProgress } from "@/db/write/runs";
@@ -96,6 +97,15 @@ export class Job {
     await (thrown.some(isOutage) ? this.discard(first.held) : this.store(first.held, phase));
     phase.endedAt = Date.now();
     if (thrown.length) throw thrown[0];
+  }
+
+  /** Makes one phase of all those from the index `first` on. They must have ended. */
+  joinPhases(first: number, name: string): void {
+    const joined = this.progress.phases.splice(first);
+    if (!joined[0]) return;
+    const all = (key: "total" | "done" | "failed") => sum(joined, (phase) => phase[key]);
+    const times = { startedAt: joined[0].startedAt, endedAt: joined.at(-1)?.endedAt };
+    this.progress.phases.push({ name, total: all("total"), done: all("done"), failed: all("failed"), ...times });
   }
 
   /** A warning for the user. */
