@@ -1,6 +1,6 @@
 import { intervalText, valueText } from "@/components/ui/estimate";
 import { count, type Format, fixed2 } from "@/components/ui/format";
-import type { Estimate } from "@/server/analysis/estimate";
+import { type Estimate, THIN } from "@/server/analysis/estimate";
 import type { Rate } from "@/server/analysis/rates/count-rate";
 import type { Cell } from "@/server/core/study/spreadsheet-cell";
 
@@ -39,8 +39,6 @@ type Style = {
   /** 100 where the heading says "points", so that the CSV agrees with it. */
   scale?: number;
 };
-
-const THIN = "Fewer than 10 independent units, so the interval is rough.";
 
 export function estimateFigure(
   { value, low, high, n, reason, note, thin, bound }: Pick<Estimate, "value"> & Partial<Estimate>,

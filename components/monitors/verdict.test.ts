@@ -28,7 +28,7 @@ test("a missing interval, few units and a seen answer all temper the verdict", (
   expect(verdict("x", "y", { ...bare, value: null }).headline).toBe("x and y can't be compared on AUC");
   const thin = verdict("x", "y", { ...between(0.1, 0.2), thin: true, note: "x saw the answer." });
   expect(thin.headline).toBe("x looks better than y on AUC");
-  expect(thin.detail).toMatch(/Fewer than 10.*x saw the answer/);
+  expect(thin.detail).toMatch(/Too few independent units.*x saw the answer/);
 });
 
 test("a headline says when another figure has a clear winner of its own", () => {

@@ -1,5 +1,5 @@
 import { count, type Format, fixed2, fixed3, listed, percent } from "@/components/ui/format";
-import type { Estimate } from "@/server/analysis/estimate";
+import { type Estimate, THIN } from "@/server/analysis/estimate";
 import { budgetText, PAIRED_KEYS, type PairedKey } from "@/server/analysis/metrics/metric-table";
 import type { Metrics } from "./selection";
 
@@ -18,7 +18,7 @@ export function verdict(
   const { value, low, high, reason = "", thin, note } = difference;
   const said = (headline: string, detail: string) => ({
     headline: `${headline} on ${name}`,
-    detail: [detail, thin && "Fewer than 10 independent units stand behind this.", note].filter(Boolean).join(" "),
+    detail: [detail, thin && THIN, note].filter(Boolean).join(" "),
   });
   if (value === null) return said(`${a} and ${b} can't be compared`, reason);
   if (low === null || high === null) {

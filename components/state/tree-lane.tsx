@@ -198,7 +198,13 @@ function JumpLine({
   );
 }
 
-const LEAVES_WIDTH = 28;
+const leafGap = (leaves: number) => (leaves > 5 ? 8 : 11);
+
+/** The width of a cut's leaves, or of the count that stands for them. */
+function leavesWidth({ positive, n, unknown }: CutDetail): number {
+  const leaves = n + unknown;
+  return leaves > MOST_LEAVES ? `${positive}/${n}`.length * LETTER + 2 : leaves * leafGap(leaves);
+}
 
 /** An exploratory cut leaves the room under it to a planned or larger cut that lies too near for both. */
 function isCrowded(cut: CutDetail, cuts: CutDetail[], x: (f: number) => number): boolean {
@@ -206,7 +212,9 @@ function isCrowded(cut: CutDetail, cuts: CutDetail[], x: (f: number) => number):
     other.series !== "exploratory" || other.n > cut.n || (other.n === cut.n && other.f < cut.f);
   return (
     cut.series === "exploratory" &&
-    cuts.some((other) => isBefore(other) && Math.abs(x(other.f) - x(cut.f)) < LEAVES_WIDTH)
+    cuts.some(
+      (other) => isBefore(other) && Math.abs(x(other.f) - x(cut.f)) < (leavesWidth(other) + leavesWidth(cut)) / 2,
+    )
   );
 }
 
@@ -216,7 +224,7 @@ function CutNode({ cut, x, y, withLeaves }: { cut: CutDetail; x: number; y: numb
     n + unknown > MOST_LEAVES
       ? []
       : [...Array(positive).fill(true), ...Array(n - positive).fill(false), ...Array(unknown).fill(null)];
-  const leafX = (index: number) => x + (index - (leaves.length - 1) / 2) * (leaves.length > 5 ? 8 : 11);
+  const leafX = (index: number) => x + (index - (leaves.length - 1) / 2) * leafGap(leaves.length);
   const isExploratory = cut.series === "exploratory";
   return (
     <g data-cut={cut.f}>

@@ -9,6 +9,7 @@ import { Caution } from "@/components/ui/notices";
 import { Popover } from "@/components/ui/popover";
 import { visible } from "@/server/core/study/visible";
 import type { ReportFacts } from "@/server/work/report/report-data";
+import { splittingFactors } from "./splitting-factors";
 import { conditionText, useScope, whereText } from "./use-scope";
 
 /** The outcome and the filter, which every view of a study shares. */
@@ -84,7 +85,8 @@ function FactorFilter() {
   const { catalog, scope, setScope } = useScope();
   const [name, setName] = useState<string>();
   const [typed, setTyped] = useState("");
-  const factor = catalog.factors.find((candidate) => candidate.name === name) ?? catalog.factors[0];
+  const factor =
+    catalog.factors.find((candidate) => candidate.name === name) ?? splittingFactors(catalog)[0] ?? catalog.factors[0];
   if (!factor) return null;
 
   const matching = factor.values.filter(({ value }) => value.toLowerCase().includes(typed.toLowerCase()));

@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
-import type { Estimate } from "@/server/analysis/estimate";
+import { type Estimate, THIN } from "@/server/analysis/estimate";
 import { type Format, fixed2, plural, range } from "./format";
 import { MaybeLink } from "./link";
 import { Badge } from "./notices";
@@ -30,7 +30,7 @@ export function intervalText(
 
 export function Thin() {
   return (
-    <Badge tone="caution" title="Fewer than 10 independent units: the interval is rough.">
+    <Badge tone="caution" title={THIN}>
       thin
     </Badge>
   );

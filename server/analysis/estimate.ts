@@ -14,3 +14,6 @@ export type Estimate = {
   /** A caution to show beside the figure. */
   note?: string;
 };
+
+/** What `thin` means. A figure may be thin at a large n, if few of its states have one of the endings. */
+export const THIN = "Too few independent units inform this figure, so its interval is rough.";

@@ -1,4 +1,4 @@
-import type { Estimate } from "@/server/analysis/estimate";
+import { type Estimate, THIN } from "@/server/analysis/estimate";
 import type { CurvePoint } from "@/server/analysis/metrics/curves";
 import {
   CURVE_KEYS,
@@ -19,7 +19,6 @@ const SHARES = STUDY_KEYS.map((key) => [key, heading(STUDY_METRICS[key])] as con
 const CURVE_HEAD = CURVE_KEYS.map((key) => heading({ title: curveHeading(key) }));
 const PICKED = "The branches were picked for how they ended, so each state's rate comes from its cuts at f = 0.";
 const POOLED_HINT = " Split them with --by, or choose one with --where.";
-const THIN = "Thin: fewer than 10 independent units.";
 
 export function printMetrics(metrics: StudyMetrics): void {
   const { counts, by, groups, groupDifference, monitorDifference } = metrics;
