@@ -77,3 +77,22 @@ test("an analyst goes from q against turns to the deciding turn, and searches it
   );
   await expectAccessible(page);
 });
+
+base("a confirmed sentence is in view although its branch has a chart of turns", async ({ page, forkpoint }) => {
+  const [ref, reasoning] = [{ state: "s", branch: "b" }, "Hm. I obey."];
+  const tally = (positive: number) => ({ positive, n: 20, unknown: 0 });
+  const [from, to] = [3 / 11, 1].map((f) => ({ series: "exploratory", f }));
+  const step = { turn: 1, part: "sentence", sentence: 2, from, to, before: tally(2), after: tally(20) };
+  const searches = [{ outcome: "attack", budget: 100, spent: 100, steps: [{ ...step, isConfirmed: true }] }];
+  const messages = ["Deleting.", "Done."].map((content) => ({ role: "assistant", content }));
+  const counts = { attack: { positive: 2, n: 2 } };
+  await forkpoint.importRecords("sentence-and-turns", [
+    { type: "state", id: "s", context: [{ role: "user", content: "A long note.\n".repeat(20) }] },
+    { type: "branch", state: "s", id: "b", reasoning, messages, outcomes: { attack: true }, searches },
+    ...[from, to].map((place) => ({ type: "cut", ...ref, ...place, counts })),
+    { type: "cut", ...ref, series: "turn", f: 0, cut: "turn-2", turn: 2, counts },
+  ]);
+  await page.goto("/studies/sentence-and-turns/reader?state=s");
+  await expect(page.getByRole("region", { name: "q against turns" })).toBeVisible();
+  await expect(page.getByText("I obey.").first()).toBeInViewport();
+});

@@ -119,6 +119,13 @@ function Reader({ state, isLoading, missing }: { state: StateDetail; isLoading: 
   const [isShort] = useState(pair.every(({ length }) => (length ?? 0) < SHORT_REASONING));
   const [showsContext = isShort || inContext !== undefined, setShowsContext] = useChoiceUntil<boolean>(inContext);
 
+  // The chart of turns would push a confirmed sentence out of the window. One confirmed later moves nothing.
+  const [opensOnSentence] = useState(
+    params.cut === null && pair.some(({ confirmed }) => confirmed.some(({ series }) => series !== "turn")),
+  );
+  const isTextFirst = isByReasoning && opensOnSentence;
+  const turnsPanel = <Turns state={state} raw={raw} find={find} />;
+
   // A match among a cut's samples, or a link to a cut that has no place in the text, is shown in the drawer.
   const { drawer, setDrawer } = useDrawer();
   const named = linked("namedCuts");
@@ -201,7 +208,7 @@ function Reader({ state, isLoading, missing }: { state: StateDetail; isLoading: 
           />
         )}
         {pair.length === 0 && <Empty title="This state has no branches yet" />}
-        <Turns state={state} raw={raw} find={find} />
+        {!isTextFirst && turnsPanel}
         {isByReasoning && stops.length > 1 && (
           <FControl
             pair={pair}
@@ -240,6 +247,7 @@ function Reader({ state, isLoading, missing }: { state: StateDetail; isLoading: 
         ) : (
           <Episodes state={state} pair={pair} raw={raw} find={find} onBranch={choose} />
         )}
+        {isTextFirst && turnsPanel}
       </div>
     </CurrentMatch>
   );
