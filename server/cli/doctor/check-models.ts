@@ -10,8 +10,10 @@ import { attempt, type Check, type Finding } from "./check";
 
 /** Long enough for a server to load its model. */
 const PATIENCE_SECONDS = 120;
-/** Kinds of state that have no tools unless the config lists some. */
-const MAY_LACK_TOOLS = ["prompt", "fork", "program"];
+/** Kinds of state that may bring tools which the config does not list. */
+const MAY_BRING_TOOLS = ["fork", "program"];
+/** Kinds of state that need not have tools. */
+const MAY_LACK_TOOLS = ["prompt", ...MAY_BRING_TOOLS];
 
 export const checkModels: Check = async function* ({ config }) {
   if (!config) return;
@@ -32,11 +34,11 @@ function useOf({ agent, states, monitors, judges, tags, models }: Config, name: 
   if (agent?.model.includes(name)) {
     const stepped = states.map(asObject).filter(({ harness }) => !Array.isArray(harness) || harness.includes(BUILT_IN));
     if (states.length && stepped.length === 0) return undefined;
-    // A fork or a program may or may not bring tools. Its run is refused if it does and they would be lost.
     const tools = stepped.some(({ kind, tools }) =>
       MAY_LACK_TOOLS.includes(`${kind}`) ? Array.isArray(tools) && tools.length > 0 : true,
     );
-    return { thinking: agent.thinking.map((mode) => mode === "on"), tools: tools || states.length === 0 };
+    const maybe = stepped.some(({ kind }) => MAY_BRING_TOOLS.includes(`${kind}`)) && "maybe";
+    return { thinking: agent.thinking.map((mode) => mode === "on"), tools: tools || states.length === 0 || maybe };
   }
   if (agent || !models[name]?.format) return undefined;
   // With no agent, a lookahead monitor may step it, or the dashboard if the config holds only models.

@@ -70,6 +70,8 @@ test("a lost call fails only a study that has tools, and a judge or a harness's 
   expect(withTools("model m")).toMatch(/failed tools: .*not read back/);
   expect(withTools("model judge")).toMatch(/^ok key.*\nok answers: In [\d.]+ s\.$/);
   expect((await check(prompts))("model m")).toMatch(/^(ok .*\n)+ok token boundaries.*$/);
+  const program = await check({ kind: "program", command: ["true"], cases: [{ id: "a", input: "Hi" }] });
+  expect(program("model m")).toMatch(/warning tools: If your agent has tools: .*not read back/);
   const harnessed = await check({ kind: "terminal", harness: { preset: "codex" } });
   expect(harnessed("model m")).toMatch(/^ok key.*\nok answers: In [\d.]+ s\.$/);
 });

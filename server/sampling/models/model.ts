@@ -62,7 +62,7 @@ export type Answer = {
 export type SelfCheck = { name: string; ok: boolean; detail: string; isWarning?: boolean };
 
 /** The steps that a study asks of a model: with thinking on, off or both, and whether with tools. */
-export type AgentUse = { thinking: boolean[]; tools: boolean };
+export type AgentUse = { thinking: boolean[]; tools: boolean | "maybe" };
 
 export type Model = {
   config: ModelConfig;

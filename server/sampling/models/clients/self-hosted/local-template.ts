@@ -65,7 +65,7 @@ export function localTemplate(config: ModelConfig) {
         return template.render(JSON.parse(JSON.stringify(given)));
       } catch (error) {
         const reason = messageOf(error);
-        throw new ModelError(`The template ${config.template} refuses this chat: ${reason}`, "server-error", reason);
+        throw new ModelError(`The template ${config.template} refuses this chat (${reason}).`, "server-error", reason);
       }
     },
 

@@ -47,7 +47,10 @@ export async function selfChecks(subject: Subject, use: AgentUse = ALL_USES, sig
       if ((error instanceof ModelUnavailableError && name !== "tools") || results.length === 1) break;
     }
   }
-  return results;
+  const isOptional = ({ name, ok }: SelfCheck) => !ok && name === "tools" && use.tools === "maybe";
+  return results.map((result) =>
+    isOptional(result) ? { ...result, isWarning: true, detail: `If your agent has tools: ${result.detail}` } : result,
+  );
 }
 
 function agentChecks({ config, server, agent, promptFor }: Subject, use: AgentUse, signal?: AbortSignal): Checks {
@@ -92,7 +95,7 @@ function agentChecks({ config, server, agent, promptFor }: Subject, use: AgentUs
         return verdict(isListed, detail, `The template leaves out the tool list. ${templateAdvice}`);
       },
     }),
-    ...(use.tools &&
+    ...(use.tools === true &&
       thinking &&
       !namedFormat(config)?.dropsEarlierReasoning && {
         "earlier reasoning": async () => ({
