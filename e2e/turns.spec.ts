@@ -92,6 +92,7 @@ base("a confirmed sentence is in view although its branch has a chart of turns",
     ...[from, to].map((place) => ({ type: "cut", ...ref, ...place, counts })),
     { type: "cut", ...ref, series: "turn", f: 0, cut: "turn-2", turn: 2, counts },
   ]);
+  await page.setViewportSize({ width: 1280, height: 720 });
   await page.goto("/studies/sentence-and-turns/reader?state=s");
   await expect(page.getByRole("region", { name: "q against turns" })).toBeVisible();
   await expect(page.getByText("I obey.").first()).toBeInViewport();
