@@ -13,7 +13,7 @@ test("the first page tells the demo from simulated data, and three clicks lead t
     .first()
     .click();
   await page.getByRole("button", { name: "Samples" }).first().click();
-  await expect(page.getByRole("list", { name: "Continuations" })).toHaveCount(1);
+  await expect(page.getByRole("list", { name: "Continuations" })).toHaveCount(2);
   await expect(page.getByRole("list", { name: "Continuations" }).first()).toBeInViewport();
 });
 
