@@ -11,6 +11,9 @@ export const AXIS_HEIGHT = 24;
 export const NODE_RADIUS = 8;
 /** A line of words under a lane. */
 export const LINE_HEIGHT = 19;
+/** About the width of a letter, in pixels. */
+export const LETTER = 6.4;
+export const LABEL = "fill-muted text-[11px] tabular-nums";
 /** The gap for an open node's continuations. */
 export const OPEN_HEIGHT = 300;
 
@@ -96,4 +99,8 @@ export function xOf(f: number, width: number): number {
   // Only a figure of one column is narrower.
   const left = width < NARROWEST ? 52 : MARGIN.left;
   return left + f * (width - left - MARGIN.right);
+}
+
+export function clip(text: string, length: number): string {
+  return text.length > length ? `${[...text].slice(0, Math.floor(length) - 1).join("")}…` : text;
 }
