@@ -81,6 +81,8 @@ function stopsOf(pair: BranchDetail[]): number[] {
   return [...new Set([...positions, 1])].sort((a, b) => a - b);
 }
 
+const confirmedSentence = ({ confirmed }: BranchDetail) => confirmed.find(({ series }) => series !== "turn");
+
 /** The layout that suited a pair when it was opened. Cuts that arrive later must not take away a form that is in use. */
 function useFirstLayout(pair: BranchDetail[], hasCuts: boolean): "episodes" | "reasoning" {
   const ids = JSON.stringify(pair.map(({ id }) => id));
@@ -97,7 +99,7 @@ function Reader({ state, isLoading, missing }: { state: StateDetail; isLoading: 
   const [left, right] = pair;
   const stops = useMemo(() => stopsOf(pair), [pair]);
   const jump = greatest(
-    pair.flatMap((branch) => branch.confirmed.find(({ series }) => series !== "turn") ?? branch.jump ?? []),
+    pair.flatMap((branch) => confirmedSentence(branch) ?? branch.jump ?? []),
     ({ strength }) => strength,
   );
   const linked = (key: "cuts" | "namedCuts") =>
@@ -120,9 +122,7 @@ function Reader({ state, isLoading, missing }: { state: StateDetail; isLoading: 
   const [showsContext = isShort || inContext !== undefined, setShowsContext] = useChoiceUntil<boolean>(inContext);
 
   // The chart of turns would push a confirmed sentence out of the window. One confirmed later moves nothing.
-  const [opensOnSentence] = useState(
-    params.cut === null && pair.some(({ confirmed }) => confirmed.some(({ series }) => series !== "turn")),
-  );
+  const [opensOnSentence] = useState(params.cut === null && pair.some(confirmedSentence));
   const isTextFirst = isByReasoning && opensOnSentence;
   const turnsPanel = <Turns state={state} raw={raw} find={find} />;
 
