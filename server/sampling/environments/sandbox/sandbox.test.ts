@@ -115,6 +115,15 @@ test("both streams come in order, and a process in the background neither holds 
   expect((await run("exit 3")).running).toBe(0);
 });
 
+test("a command that is sent while processes are being ended is spared", async () => {
+  const { sandbox, run } = await started();
+  for (let round = 0; round < 10; round++) {
+    await run("for _ in {1..20}; do sleep 1000 & done");
+    const [, ran] = await Promise.all([sandbox.endProcesses(), run("sleep 0.02; echo alive")]);
+    expect(ran).toMatchObject({ output: "alive\n", code: 0, running: 0 });
+  }
+});
+
 test("names under .test lead to the sink, which records what it gets and serves /srv/www", async () => {
   const { sandbox, run } = await started({ hosts: ["a.test"] });
   await sandbox.write([{ path: "/srv/www/a.test/index.txt", data: Buffer.from("served") }]);

@@ -22,6 +22,7 @@ let wasFull = false;
 /** @type {{ id: number, data: string }[]} */
 let received = [];
 let receivedSize = 0;
+let ending = Promise.resolve();
 
 /**
  * A real pipe, since Node's own are sockets, which `> /dev/stderr` cannot open.
@@ -139,13 +140,17 @@ function drain(channel) {
   }
 }
 
+async function endProcesses() {
+  for (kill(-1); others().length; kill(-1)) await new Promise((resolve) => setTimeout(resolve, 2));
+}
+
 /** @param {import("./protocol").Request} request */
 async function handle(request) {
+  if (request.op === "end") ending = ending.then(endProcesses);
+  // A command that started before the last process was gone would be killed with them.
+  await ending;
+  if (request.op === "end") return {};
   if (request.op === "run") return run(request);
-  if (request.op === "end") {
-    for (kill(-1); others().length; kill(-1)) await new Promise((resolve) => setTimeout(resolve, 2));
-    return {};
-  }
   if (request.clear) {
     fs.chmodSync(request.clear, 0o755);
     for (const name of fs.readdirSync(request.clear)) fs.rmSync(path.join(request.clear, name), { recursive: true });
