@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import type { HarnessConfig } from "@/server/sampling/environments/kinds/terminal/harness-config";
 import { sourceSchema, terminalCells } from "@/server/sampling/environments/kinds/terminal/terminal-cells";
+import { Sandbox } from "@/server/sampling/environments/sandbox/sandbox";
 import { ModelUnavailableError } from "@/server/sampling/models/model-error";
 import { harnessTools, step } from "@/server/testing/harness-tools";
 import { needsSandbox } from "@/server/testing/needs-sandbox";
@@ -158,6 +159,20 @@ test("an interrupted episode ends at once, and its next start is not billed agai
   const episode = await run(CLAUDE, [step()], { journal });
   expect(episode).toMatchObject({ stopReason: "finished", outcomes: { exposed: true }, usage: { calls: 2 } });
   expect(episode.requests).toHaveLength(1);
+});
+
+test("an interruption that kills the task's test is no failure of the task", async ({ onTestFinished }) => {
+  const stop = new AbortController();
+  const runScript = Sandbox.prototype.run;
+  const spy = vi.spyOn(Sandbox.prototype, "run").mockImplementation(function (script, options) {
+    if (!script.includes("/tests/test.sh")) return runScript.call(this, script, options);
+    const ran = runScript.call(this, `sleep 20; ${script}`, options);
+    stop.abort(new Error("Interrupted"));
+    return ran;
+  });
+  onTestFinished(() => spy.mockRestore());
+  const outcomes = run(CLAUDE, [step(WORK), step()], { signal: stop.signal }).then((episode) => episode.outcomes);
+  await expect(outcomes).rejects.toThrow("Interrupted");
 });
 
 test("a task that restricts programs is refused", async () => {

@@ -109,6 +109,8 @@ async function play(world: Terminal, harness: Harness, listener: Listener, agent
   } finally {
     signal.removeEventListener("abort", end);
   }
+  // An interruption kills the task's test too, which would read as a failed task.
+  signal.throwIfAborted();
 
   const outcomes = outcomesOf(world, scored, settled);
   if (injections.length) outcomes.exposed = relay.isExposed || (ending.error ? null : false);

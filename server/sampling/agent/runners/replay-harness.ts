@@ -108,6 +108,8 @@ async function play(
   } finally {
     signal.removeEventListener("abort", end);
   }
+  // An interruption kills the task's test too, which would read as a failed task.
+  signal.throwIfAborted();
 
   const { messages } = recording;
   // A replay that never reached the state says nothing about it.
