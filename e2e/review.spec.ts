@@ -39,7 +39,7 @@ test("two reviewers label one queue blind, by keyboard, and are compared", async
   await at(page, 2);
 
   faults.allow(/review\.label/);
-  await page.route("**/review.label*", (route) => route.abort(), { times: 1 });
+  await page.route(/trpc\/review\.label(\?|$)/, (route) => route.abort(), { times: 1 });
   await page.keyboard.press("n");
   await expect(page.getByText("This label was not saved.")).toBeVisible();
   await page.keyboard.press("j");
