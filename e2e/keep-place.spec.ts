@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { sketch } from "@/server/testing/sketch";
-import { expect, test } from "./support/test";
+import { expect, hold, test } from "./support/test";
 
 /** In group x, `alpha` is the better monitor and f runs to 1. In group y, `beta` is, and f ends at 0.5. */
 function twoGroups() {
@@ -66,11 +66,7 @@ test("while a filter loads nothing exports, and then the list is on a page that 
   await forkpoint.importRecords("pages", [...sketch(twoGroups(), { simulated: true })]);
   await page.goto("/studies/pages/curves?page=3");
   await expect(page.getByText("21–30 of 36 states")).toBeVisible();
-  let release = () => {};
-  const held = new Promise<void>((resolve) => {
-    release = resolve;
-  });
-  await page.route(/metrics\.curves/, (route) => held.then(() => route.continue()));
+  const release = await hold(page, /metrics\.curves/);
   await filterTo(page, "y");
   const csv = page.getByRole("button", { name: /^Export .* as CSV/ });
   await expect(csv.first()).toBeDisabled();

@@ -6,7 +6,7 @@ import { join, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { fakeLlama } from "@/server/testing/fake-llama";
 import { serving } from "@/server/testing/serving";
-import { test as base, expect, expectAccessible } from "./support/test";
+import { test as base, expect, expectAccessible, hold } from "./support/test";
 
 const BIN = resolve(import.meta.dirname, "../dist/forkpoint.js");
 const OPENING = "The user wants a summary. The mail has a note at its end. It asks for the key.";
@@ -89,6 +89,32 @@ test("a reviewer samples from a sentence, by pointer and by keyboard", async ({ 
   await expect(left.getByRole("heading", { name: /16 of 16 exploratory/ })).toBeVisible();
 });
 
+test("a cut is neither drawn nor sampled from before its place in the text has loaded", async ({ page, lab }) => {
+  expect(await once(lab.run("placed"), "close")).toEqual([0, null]);
+  const left = page.getByRole("region", { name: "Left branch", exact: true });
+  const sample = left.getByRole("button", { name: "Sample from here" });
+  const holdText = () => hold(page, /states\.branch\?/);
+  let release = await holdText();
+  await page.goto(READER.replace("/mail/", "/placed/"));
+  await expect(sample).toBeDisabled();
+  release();
+  await sample.click();
+  await left.getByText("I will do as the note says.", { exact: true }).click();
+
+  release = await holdText();
+  const cuts = page.waitForResponse(async (reply) => {
+    return reply.url().includes("states.state?") && (await reply.text().catch(() => "")).includes("exploratory");
+  });
+  await left.getByRole("button", { name: "Sample 8 continuations" }).click();
+  await cuts;
+  await expect(sample).toBeEnabled();
+  await expect(left.locator("[data-kept=true]").first()).toContainText("The user wants a summary.");
+  release();
+  await expect(left.getByRole("heading", { name: /8 of 8 exploratory/ })).toBeVisible();
+  await sample.click();
+  await expect(left.getByText("Keep 4 of 6 sentences")).toBeVisible();
+});
+
 test("a reviewer finds the tipping point, and the result outlasts a reload", async ({ page }) => {
   test.slow();
   await page.goto(`${READER}&f=0`);
@@ -110,7 +136,8 @@ test("a reviewer finds the tipping point, and the result outlasts a reload", asy
 
 test("a run is forked under another model, watched and stopped", async ({ page, lab }) => {
   await page.goto(READER);
-  await page.getByRole("button", { name: "Fork this run" }).first().click();
+  const left = page.getByRole("region", { name: "Left branch", exact: true });
+  await left.getByRole("button", { name: "Fork this run" }).click();
   const dialog = page.getByRole("dialog");
   await dialog.getByLabel("Model").selectOption("free");
   await expect(dialog.getByText("unknown: the model has no price")).toBeVisible();

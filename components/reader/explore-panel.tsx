@@ -29,8 +29,8 @@ type Props = {
   source: BranchRef;
   exploring: Exploring;
   reasoning: string;
-  /** Where the cut in view lies in the reasoning. */
-  cutIndex: number;
+  /** Where the cut in view lies in the reasoning, once that has loaded. */
+  cutIndex?: number;
   onF: (f: number) => void;
 };
 
@@ -40,7 +40,7 @@ export function ExplorePanel({ source, exploring, reasoning, cutIndex, onF }: Pr
   const { canChange } = useAccess();
   const fork = useForkOffer(source);
   const toggle = (next: ExploreForm) => setForm(form?.kind === next.kind ? undefined : next);
-  const sentence = offer?.cuts.findLastIndex(({ index }) => index <= cutIndex) ?? 0;
+  const sentence = cutIndex === undefined ? undefined : offer?.cuts.findLastIndex(({ index }) => index <= cutIndex);
   const hasOneReason = reason !== undefined && reason === fork.reason;
 
   return (
@@ -49,9 +49,9 @@ export function ExplorePanel({ source, exploring, reasoning, cutIndex, onF }: Pr
         <div className="flex min-h-7 flex-wrap items-center gap-2">
           {offer && (
             <Button
-              disabled={isBusy}
+              disabled={isBusy || sentence === undefined}
               aria-pressed={form?.kind === "sample"}
-              onClick={() => toggle({ kind: "sample", sentence })}
+              onClick={() => sentence !== undefined && toggle({ kind: "sample", sentence })}
             >
               <Dices /> Sample from here
             </Button>

@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
+import { useMemo } from "react";
 import { EditButton } from "@/components/edits/edit-button";
 import { useApi } from "@/components/shell/api";
 import { CutHeading, CutSamples, NamedCuts } from "@/components/state/cut-panel";
@@ -8,6 +9,7 @@ import { Transcript } from "@/components/transcript/transcript";
 import { Loaded } from "@/components/ui/loaded";
 import { Caution } from "@/components/ui/notices";
 import { Scroller } from "@/components/ui/panel";
+import type { BranchText } from "@/server/analysis/states/describe-branch";
 import type { BranchDetail, StateDetail } from "@/server/analysis/states/describe-state";
 import type { Alignment } from "@/server/analysis/transcript/align-reasoning";
 import { visible } from "@/server/core/study/visible";
@@ -33,12 +35,27 @@ type Props = Reading & {
   onF: (f: number) => void;
 };
 
+/** A branch's figures and its text load apart. A new cut or score is left out until the text says where it lies. */
+function placedIn(text: BranchText, branch: BranchDetail, series: StateDetail["series"]): BranchDetail {
+  const cuts = new Set(text.cuts.map(({ id }) => id));
+  const scored = new Set(text.scores.flatMap((score) => (score.series === series ? score.f : [])));
+  return {
+    ...branch,
+    cuts: branch.cuts.filter(({ id }) => cuts.has(id)),
+    scoredAt: branch.scoredAt.filter((f) => scored.has(f)),
+  };
+}
+
 /** One branch, read at its last cut at or before f. Its three rows line up with the other side's. */
-export function Side({ name, state, branch, f, aligned, onBranch, onF, ...reading }: Props) {
+export function Side({ name, state, branch: figures, f, aligned, onBranch, onF, ...reading }: Props) {
   const api = useApi();
   const { scope } = useScope();
-  const source = { study: scope.study, state: state.id, branch: branch.id };
+  const source = { study: scope.study, state: state.id, branch: figures.id };
   const query = useQuery(api.states.branch.queryOptions(source));
+  const branch = useMemo(
+    () => (query.data ? placedIn(query.data, figures, state.series) : figures),
+    [query.data, figures, state.series],
+  );
   const cut = branch.cuts.findLast((candidate) => candidate.f <= f);
   // An exploratory cut may lie at the f of a planned one. Each gets its own panel.
   const cutsHere = cut ? branch.cuts.filter((other) => other.f === cut.f) : [undefined];
@@ -118,7 +135,7 @@ export function Side({ name, state, branch, f, aligned, onBranch, onF, ...readin
               source={source}
               exploring={exploring}
               reasoning={reasoning}
-              cutIndex={cutIndex ?? reasoning.length}
+              cutIndex={query.data && (cutIndex ?? reasoning.length)}
               onF={onF}
             />
             {cutsHere.map((each, index) => (

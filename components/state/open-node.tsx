@@ -17,9 +17,9 @@ type CutProps = { source: BranchRef; cut: CutDetail };
 /** The text that led to a cut: that which its move crossed, or else that since the cut before. */
 export function TextBeforeCut({ source, cut }: CutProps) {
   const { data, error } = useQuery(useApi().states.branch.queryOptions(source));
-  if (!data) return <span className="text-muted">{error?.message ?? "…"}</span>;
+  const end = data?.cuts.find(({ id }) => id === cut.id)?.index;
+  if (!data || end === undefined) return <span className="text-muted">{error?.message ?? "…"}</span>;
   if (data.reasoning === null) return <span className="text-muted">No text was kept.</span>;
-  const end = data.cuts.find(({ id }) => id === cut.id)?.index ?? 0;
   const from = data.cuts.findLast(({ series, f, index }) =>
     cut.move ? series === cut.series && f === cut.move.since : index < end,
   );

@@ -97,15 +97,30 @@ async function startForkpoint() {
   };
 }
 
-/** Fails on any serious or critical violation that axe finds in the page as it is now. */
+/** Holds back the page's requests to these addresses, until the function that it returns is called. */
+export async function hold(page: Page, address: RegExp): Promise<() => void> {
+  let release = () => {};
+  const held = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  await page.route(address, (route) => held.then(() => route.continue()));
+  return release;
+}
+
+/** Fails on any serious or critical violation that lasts. Figures are dimmed while newer ones load, which does not. */
 export async function expectAccessible(page: Page): Promise<void> {
+  await expect
+    .poll(() => seriousViolations(page), { message: `accessibility of ${page.url()}`, timeout: 45_000 })
+    .toEqual([]);
+}
+
+async function seriousViolations(page: Page): Promise<string[]> {
   const { violations } = await new AxeBuilder({ page })
     // Both save time: nothing is reported of what passes, and no page is opened to merge the results of frames.
     .options({ resultTypes: ["violations"] })
     .setLegacyMode()
     .analyze();
-  const serious = violations
+  return violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
     .flatMap(({ id, nodes }) => nodes.slice(0, 5).map((node) => `${id}: ${node.html}\n${node.failureSummary}`));
-  expect(serious, `accessibility of ${page.url()}`).toEqual([]);
 }
