@@ -25,7 +25,7 @@ test("the page asks before a file changes a study, and its advice names its own 
 
   await drop(rows("third"));
   await dialog.getByRole("button", { name: "Import as new" }).click();
-  await expect(summary).toContainText("twice-2");
+  await expect(summary.getByRole("link")).toHaveText("twice-2");
   expect(await stored("twice")).toContain("first");
   expect(await stored("twice-2")).toContain("third");
 
@@ -36,6 +36,8 @@ test("the page asks before a file changes a study, and its advice names its own 
   for (const study of ["twice-2", "twice"]) {
     await page.getByRole("button", { name: `Delete ${study}`, exact: true }).click();
     await page.getByRole("button", { name: "Delete", exact: true }).click();
+    // An open dialog hides every link from the next check.
+    await expect(dialog).toBeHidden();
     await expect(page.getByRole("link", { name: study, exact: true })).toHaveCount(0);
   }
 });

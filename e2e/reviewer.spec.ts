@@ -90,5 +90,5 @@ test("a file dropped on the page is imported, and a bad one is named", async ({ 
   await expect(page.getByText("Imported into")).toContainText("1 state, 2 branches");
   await page.getByRole("button", { name: "Delete dropped" }).click();
   await page.getByRole("button", { name: "Delete", exact: true }).click();
-  await expect(page.getByRole("row", { name: /dropped/ })).toHaveCount(0);
+  await expect(page.getByRole("row", { name: /dropped/, includeHidden: true })).toHaveCount(0);
 });

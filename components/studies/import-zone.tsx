@@ -15,7 +15,8 @@ import type { ImportReport } from "@/server/work/import/source/import-event";
 import { CONTROLS, withControls } from "./import-controls";
 import { type Answer, type Drop, ImportError, type Step, upload } from "./upload";
 
-export function ImportZone() {
+/** `stored` names the studies that exist now. The summary of an import links to no other, since it may be deleted. */
+export function ImportZone({ stored }: { stored: string[] }) {
   const queryClient = useQueryClient();
   const [study, setStudy] = useState("");
   const [map, setMap] = useState("");
@@ -104,7 +105,7 @@ export function ImportZone() {
           onRetry={() => send.variables && send.mutate({ ...send.variables, answers: [] })}
         />
       )}
-      {send.data && <ImportSummary report={send.data} />}
+      {send.data && <ImportSummary report={send.data} stored={stored} />}
     </section>
   );
 }
@@ -149,15 +150,20 @@ function ExistingStudy({
   );
 }
 
-function ImportSummary({ report: { studies, notes, skipped, unknownFiles } }: { report: ImportReport }) {
+function ImportSummary({ report, stored }: { report: ImportReport; stored: string[] }) {
+  const { studies, notes, skipped, unknownFiles } = report;
   return (
     <div role="status" className="space-y-2 rounded-lg border bg-surface p-4">
       {studies.map(({ name, records }) => (
         <p key={name}>
           Imported into{" "}
-          <Link href={studyHref(name)} className="link font-semibold">
-            {visible(name)}
-          </Link>
+          {stored.includes(name) ? (
+            <Link href={studyHref(name)} className="link font-semibold">
+              {visible(name)}
+            </Link>
+          ) : (
+            visible(name)
+          )}
           :{" "}
           {Object.entries(records)
             .filter(([, amount]) => amount > 0)

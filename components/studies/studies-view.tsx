@@ -81,7 +81,7 @@ export function StudiesView({ initial }: { initial: StudySummary[] }) {
             </table>
           </Scroller>
         )}
-        {canChange && <ImportZone />}
+        {canChange && <ImportZone stored={studies.map(({ name }) => name)} />}
       </main>
     </>
   );
