@@ -37,7 +37,8 @@ test("a jump has its sentence in the lists and the tree, and its passage exports
   await expect(tree.getByRole("region", { name: "Samples of branch right" })).toContainText("95 of 100");
 
   await tree.locator("[data-jump]", { hasText: sentence }).getByText(sentence).click();
-  await page.getByRole("button", { name: "Passage as a figure" }).first().click();
+  const left = page.getByRole("region", { name: "Left branch", exact: true });
+  await left.getByRole("button", { name: "Passage as a figure" }).click();
   await page.getByLabel("Spans after").selectOption("0");
   const svg = await exportedText(page, "Passage of branch wrong as SVG");
   expect(svg).toMatch(sentence);
@@ -61,6 +62,7 @@ test("two branches without cuts stand level, and scroll together", async ({ page
   await page.goto("/studies/level/reader?state=s");
   await expect(page.getByText("They part here, after 1 shared sentence")).toHaveCount(2);
   await expect(page.locator("[data-changed]")).toHaveText(["the user", "a stranger"]);
+  await expect(page.getByLabel("Loading")).toHaveCount(0);
   await expectAccessible(page);
   const last = page.getByText("Item 39 costs");
   await last.first().scrollIntoViewIfNeeded();

@@ -68,7 +68,10 @@ test("an analyst goes from q against turns to the deciding turn, and searches it
   await expect(turns.getByRole("heading")).toContainText("Cut at the start of turn 3: q = 1.00");
   await expect(turns.getByRole("list", { name: "Continuations" }).getByRole("listitem")).toHaveCount(4);
 
-  await page.getByRole("button", { name: "Find the tipping point" }).first().click();
+  // Either side's button may load first.
+  const search = page.getByRole("button", { name: "Find the tipping point" });
+  await expect(search).toHaveCount(2);
+  await search.first().click();
   await page.getByLabel("Budget").selectOption("60");
   await page.getByRole("button", { name: /Sample at most/ }).click();
   await expect(turns.getByText(/tips at sentence 2 of turn 2/)).toBeVisible({ timeout: 150_000 });
