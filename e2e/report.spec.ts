@@ -132,7 +132,7 @@ test("hostile text stays text, and what was left out is said to be", async ({ pa
   await expect(page.getByRole("banner")).toContainText(`${study}Simulated data`);
   await expect(page.getByText("Only kept = true (2 of the study's 3 states)")).toBeVisible();
   // As the study's description, and as the explanation's example of a state.
-  await expect(page.getByText(hostile)).toHaveCount(2);
+  await expect(page.getByText(hostile).filter({ visible: true })).toHaveCount(2);
   await tab(page, "States").click();
   await expect(page.getByRole("cell", { name: "unread" })).toBeVisible();
   await expect(page.getByRole("link", { name: "unread" })).toHaveCount(0);

@@ -107,20 +107,17 @@ export async function hold(page: Page, address: RegExp): Promise<() => void> {
   return release;
 }
 
-/** Fails on any serious or critical violation that lasts. Figures are dimmed while newer ones load, which does not. */
+/** Fails on any serious or critical violation that axe finds in the page as it is now. */
 export async function expectAccessible(page: Page): Promise<void> {
-  await expect
-    .poll(() => seriousViolations(page), { message: `accessibility of ${page.url()}`, timeout: 45_000 })
-    .toEqual([]);
-}
-
-async function seriousViolations(page: Page): Promise<string[]> {
+  // A refresh may dim figures at any moment of the scan. Their contrast is judged undimmed.
+  await page.addStyleTag({ content: "[aria-busy=true] { opacity: 1 !important; transition: none !important }" });
   const { violations } = await new AxeBuilder({ page })
     // Both save time: nothing is reported of what passes, and no page is opened to merge the results of frames.
     .options({ resultTypes: ["violations"] })
     .setLegacyMode()
     .analyze();
-  return violations
+  const serious = violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
     .flatMap(({ id, nodes }) => nodes.slice(0, 5).map((node) => `${id}: ${node.html}\n${node.failureSummary}`));
+  expect(serious, `accessibility of ${page.url()}`).toEqual([]);
 }
